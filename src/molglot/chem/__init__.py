@@ -1,0 +1,1 @@
+"""Parsing, notations, rewrites, structural facts, formulas and similarity."""

@@ -1,0 +1,1 @@
+"""Asking a model, scoring its answers and writing the results folder."""

@@ -1,0 +1,1 @@
+"""Text metrics, retrieval and the bootstrap, as pure functions."""

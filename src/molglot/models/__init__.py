@@ -1,0 +1,1 @@
+"""Local, API and baseline models, behind the Generator and Embedder protocols."""

@@ -1,0 +1,1 @@
+"""Questions, descriptions and edits made from molecules."""

@@ -1,0 +1,1 @@
+"""One file a task: its prompt, target, score and summary."""

@@ -1,0 +1,36 @@
+"""Finding the answer in a model's text, as tolerantly as a fair reader would."""
+
+import re
+
+_THINK_END = re.compile(r"<\s*/\s*think(?:ing)?\s*>", re.IGNORECASE)
+_THINK_START = re.compile(r"\s*<\s*think(?:ing)?\s*>", re.IGNORECASE)
+_FENCE = re.compile(r"```(?:[A-Za-z]+[ \t]*\r?\n(?=\s*[^`\s]))?")
+_WRAPPERS = (("**", "**"), ("`", "`"), ('"', '"'), ("'", "'"), ("“", "”"), ("$", "$"))
+
+
+def after_reasoning(text: str) -> str:
+    """What follows a `<think>` block. Reasoning that never ends holds no answer."""
+    text = _THINK_END.split(text)[-1]
+    return "" if _THINK_START.match(text) else text.strip()
+
+
+def last_tagged(text: str, tag: str) -> str | None:
+    """The content of the last `<tag>...</tag>`: an earlier one may be quoted in reasoning."""
+    name = tag.replace("_", r"(?:\\?_|[ -])")
+    opening = None
+    content = None
+    for mark in re.finditer(rf"<\s*(/?)\s*{name}\s*>", text, re.IGNORECASE):
+        if not mark[1]:
+            opening = mark.end()
+        elif opening is not None:
+            content, opening = text[opening : mark.start()], None
+    return None if content is None else undecorated(content)
+
+
+def undecorated(text: str) -> str:
+    """Strip code fences, backticks, quotes and bold marks from around an answer."""
+    text = _FENCE.sub("", text).strip()
+    for opening, closing in _WRAPPERS * 2:
+        if len(text) > 2 * len(opening) and text.startswith(opening) and text.endswith(closing):
+            text = text[len(opening) : -len(closing)].strip()
+    return text

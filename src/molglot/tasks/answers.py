@@ -34,3 +34,13 @@ def undecorated(text: str) -> str:
         if len(text) > 2 * len(opening) and text.startswith(opening) and text.endswith(closing):
             text = text[len(opening) : -len(closing)].strip()
     return text
+
+
+def tagged_molecule(text: str) -> str | None:
+    """The molecule in the last `<smiles>` or `<selfies>` tag outside the reasoning."""
+    return last_tagged(after_reasoning(text), "(?:smiles|selfies)")
+
+
+def described_first(structure_description: str, answer: str) -> str:
+    """A target that describes the structure, where scoring does not look, before it answers."""
+    return f"<think>{structure_description}</think> {answer}"

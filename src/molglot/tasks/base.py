@@ -12,7 +12,7 @@ from molglot.errors import MolglotError, require_choice
 from molglot.metrics.bootstrap import Estimate, Resampled
 from molglot.records import Completion, Example, Query, Request, Score
 
-_FIELD = re.compile(r"\{(\w+)\}")
+_FIELD = re.compile(r"\{\{|\}\}|\{(\w+)\}")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Summary:
 class Task(ABC):
     """Raise `version` whenever a prompt or a score changes: results carry it."""
 
-    name: ClassVar[str]
+    name: str
     version: ClassVar[int] = 1
     #: The metrics shown first. Validation watches the first, for which more must be better.
     headline: ClassVar[tuple[str, ...]]
@@ -66,6 +66,8 @@ class Task(ABC):
     answers_with_molecule: ClassVar[bool] = False
     #: Whether an example still teaches the truth when the end of its prompt is cut off.
     trains_on_cut_input: ClassVar[bool] = False
+    #: Constructor arguments that turn off metrics too slow to compute during training.
+    validation_options: ClassVar[Mapping[str, Any]] = {}
 
     def __init__(self, prompting: Prompting) -> None:
         self.prompting = prompting
@@ -77,7 +79,7 @@ class Task(ABC):
         return Example(row.id, inputs, reference, row.tags)
 
     def fields(self, example: Example) -> dict[str, str]:
-        """The values that a template can name, beside `{notation}`."""
+        """The values that a template can name, beside `{notation}` and its `{tag}`."""
         fields = {name: value for name, value in example.inputs.items() if isinstance(value, str)}
         if "smiles" in fields:
             fields["molecule"] = self.render(fields["smiles"])
@@ -87,15 +89,18 @@ class Task(ABC):
         return self.brief if self.prompting.style == "brief" else self.full
 
     def prompt(self, example: Example) -> str:
-        template = self.prompting.templates.get(self.name) or self.template(example)
-        fields = {"notation": self.prompting.notation.upper(), **self.fields(example)}
-        if unknown := set(_FIELD.findall(template)) - set(fields):
+        templates = self.prompting.templates
+        of_subtask = templates.get(f"{self.name}/{example.tags.get('subtask')}")
+        template = of_subtask or templates.get(self.name) or self.template(example)
+        notation = self.prompting.notation
+        fields = {"notation": notation.upper(), "tag": notation, **self.fields(example)}
+        if unknown := set(_FIELD.findall(template)) - {"", *fields}:
             raise MolglotError(
                 f"The {self.name} prompt names {{{min(unknown)}}}, which its examples lack. "
                 f"They have: {', '.join(fields)}."
             )
         # One pass, so that braces in the data stay text.
-        return _FIELD.sub(lambda match: fields[match[1]], template)
+        return _FIELD.sub(lambda match: fields[match[1]] if match[1] else match[0][0], template)
 
     def request(self, example: Example) -> Request:
         query = Query(smiles=example.inputs.get("smiles"), text=example.inputs.get("description"))
@@ -112,6 +117,9 @@ class Task(ABC):
     def score_shuffled(self, example: Example, completion: Completion) -> Score:
         """Judge another example's answer, for chance levels. Override it to skip costly values."""
         return self.score(example, completion)
+
+    def prepare_scoring(self) -> None:  # noqa: B027
+        """Load what `score` needs. It runs before a model is asked, so that faults show early."""
 
     def score_all(self, answered: Sequence[tuple[Example, Completion]]) -> list[Score] | None:
         """Override it where examples share work. None leaves the evaluator to call `score`."""
@@ -131,8 +139,8 @@ class Task(ABC):
         return Summary(metrics)
 
     def estimates(self, resampled: Resampled) -> dict[str, Estimate]:
-        """Each value's mean. Override it for a corpus metric, which is a function of sums."""
-        return {name: resampled.mean(name) for name in resampled.sums}
+        """Each value's mean. A corpus metric names its counts `metric.part`, and is added here."""
+        return {name: resampled.mean(name) for name in resampled.sums if "." not in name}
 
     def settings(self) -> dict[str, Any]:
         """Options that change what is asked or how it is scored, for the provenance."""
@@ -140,6 +148,9 @@ class Task(ABC):
 
     def render(self, smiles: str) -> str:
         return render(smiles, self.prompting.notation)
+
+    def tagged(self, molecule: str) -> str:
+        return f"<{self.prompting.notation}>{molecule}</{self.prompting.notation}>"
 
     def molecules(self, example: Example) -> list[str]:
         """The example's SMILES: the one that a rewrite respells first."""

@@ -35,18 +35,22 @@ def read_delimited(wanted: Wanted, smiles_file: bool = False) -> Table:
         if not filled:
             raise MolglotError(f"{wanted.path} is empty.")
         header_line, delimiter, headers = _find_header(wanted, filled, delimiters)
-        has_header = wanted.rank(headers)[0]
-        if (smiles_file and not (has_header and len(headers) > 1)) or (
-            not has_header and _is_smiles_list(wanted, filled)
-        ):
+        if wanted.rank(headers)[0]:
+            starts_with_smiles = delimiter == "\t" and "smiles" in wanted.match(headers[:1])
+            is_list = smiles_file and starts_with_smiles and len(headers) <= 2
+        else:
+            is_list = smiles_file or _is_smiles_list(wanted, filled)
+        if is_list:
             return read_smiles_list(wanted, chain(top, lines))
         body = chain((line for line in top if line[0] > header_line), lines)
+        quoting = True if '"' in dict(top)[header_line] else None
 
         @cache
         def keeps_quotes() -> bool:
-            return delimiter == "\t" and _is_unquoted(wanted, header_line, len(headers))
+            may_be_text = delimiter == "\t" and not quoting
+            return may_be_text and _is_unquoted(wanted, header_line, len(headers))
 
-        records = _cells(Splitter(body, delimiter, len(headers)), keeps_quotes)
+        records = _cells(Splitter(body, delimiter, len(headers), quoting), keeps_quotes)
         return collect(wanted, headers, fit_to_header(headers, records))
 
 
@@ -98,8 +102,6 @@ def _cells(
 def _is_unquoted(wanted: Wanted, header_line: int, width: int) -> bool:
     """Whether a tab-separated file's quotes are text. The row that tells may be far below."""
     with open_marked_text(wanted.path) as text:
-        lines = islice(numbered_lines(wanted.path, text), header_line - 1, None)
-        if '"' in next(lines)[1]:
-            return False
+        lines = islice(numbered_lines(wanted.path, text), header_line, None)
         splitter = Splitter(lines, "\t", width)
         return next((not splitter.quoting for _ in splitter if splitter.quoting is not None), False)

@@ -29,9 +29,11 @@ def best_header(wanted: Wanted, candidates: Sequence[Sequence[str]]) -> int:
 
 
 def is_bare_smiles_list(wanted: Wanted, first_cells: Sequence[str]) -> bool:
-    if wanted.required != ["smiles"] or wanted.named:
+    """Whether the first cell is a molecule, and so no header, and half of all are."""
+    if wanted.required != ["smiles"] or not first_cells or "smiles" in wanted.named:
         return False
-    return 2 * sum(try_parse(cell) is not None for cell in first_cells) >= len(first_cells) > 0
+    parses = [try_parse(cell) is not None for cell in first_cells]
+    return parses[0] and 2 * sum(parses) >= len(parses)
 
 
 def fit_to_header(

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from molglot.chem.parsing import try_parse
 from molglot.records import Skipped
 from molglot.sources.tables import limits
 
@@ -25,8 +26,10 @@ class Split:
 class Splitter:
     """Rows of `width` cells. `quoting` is what the first telling row showed of the writer."""
 
-    def __init__(self, lines: Iterator[Line], delimiter: str, width: int) -> None:
-        self.quoting: bool | None = None
+    def __init__(
+        self, lines: Iterator[Line], delimiter: str, width: int, quoting: bool | None = None
+    ) -> None:
+        self.quoting = quoting
         self._lines = lines
         self._delimiter = delimiter
         self._width = width
@@ -108,11 +111,15 @@ class Splitter:
             return False
         if self._delimiter == "\t":
             return not self.quoting
-        # Prose has commas too, but with a space after them or words before them.
-        return not any(
-            other.startswith(" ") or (" " in other and " " not in cell and '"' not in cell)
+        # Prose has commas too, but its pieces do not look like the ids and molecules above them.
+        return all(
+            not other.startswith(" ") if cell.count('"') % 2 else _shape(cell) == _shape(other)
             for cell, other in zip(first, last, strict=True)
         )
+
+
+def _shape(cell: str) -> tuple[bool, ...]:
+    return cell.startswith('"'), cell.isdigit(), " " in cell, try_parse(cell) is not None
 
 
 def _closing_quote(text: str, start: int) -> int:

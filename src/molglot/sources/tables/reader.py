@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from molglot.errors import MolglotError
@@ -58,4 +59,7 @@ def read_table(
         return read_sdf(wanted)
     if suffix in _JSON_SUFFIXES or _JSON_START.match(start):
         return read_json(wanted)
+    if suffix in _SMILES_SUFFIXES and "id" in columns:
+        by_name = replace(columns["id"], names=(*columns["id"].names, "name"))
+        wanted = Wanted(path, {**columns, "id": by_name}, named or {})
     return read_delimited(wanted, smiles_file=suffix in _SMILES_SUFFIXES)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from molglot.records import Skipped
+from molglot.sources.tables import limits
 from molglot.sources.tables.columns import Wanted
 from molglot.sources.tables.grid import HEADER_SEARCH_ROWS
 from molglot.sources.tables.quoting import Line
@@ -17,23 +18,19 @@ _SMILES_LINE = re.compile(r'\s*"?([^\s"]*)"?(?: \|[^|]*\|)?\s*([^\t]*)')
 def read_smiles_list(wanted: Wanted, lines: Iterable[Line]) -> Table:
     filled = (line for line in lines if line[1].strip())
     top = list(islice(filled, HEADER_SEARCH_ROWS))
+    headers = [wanted.header_for("smiles")]
     for index, (_, text) in enumerate(top):
-        headers = text.lstrip("# ").split()
-        if wanted.rank(headers)[0] and "smiles" in wanted.match(headers[:1]):
-            body = _without_comments(chain(top[index + 1 :], filled))
-            if len(headers) > 2:
-                return collect(wanted, headers, _split_at_spaces(body, len(headers)))
-            top = top[index + 1 :]
+        words = text.lstrip("# ").split()
+        if "smiles" in wanted.match(words[:1]) and wanted.rank(words)[0]:
+            headers, top = words, top[index + 1 :]
             break
-    else:
-        headers = [wanted.header_for("smiles")]
-    records = [(n, split_smiles_line(text)) for n, text in _without_comments(top)]
-    if len(headers) == 1 and any(name for _, (_, name) in records):
-        headers.append(wanted.header_for("id"))
-    elif len(headers) == 2 and 1 not in wanted.match(headers).values():
-        headers[1] = wanted.header_for("id")
-    rest = ((n, split_smiles_line(text)) for n, text in _without_comments(filled))
-    return collect(wanted, headers, chain(records, rest))
+    body = _without_comments(chain(top, filled))
+    if len(headers) > 2:
+        return collect(wanted, headers, _split_at_spaces(body, len(headers)))
+    records = [(line, split_smiles_line(text)) for line, text in islice(body, limits.MAX_ROWS + 1)]
+    if 1 not in wanted.match(headers).values() and any(name for _, (_, name) in records):
+        headers = [headers[0], wanted.header_for("id")]
+    return collect(wanted, headers, records)
 
 
 def split_smiles_line(text: str) -> tuple[str, str]:

@@ -24,7 +24,7 @@ _BYTE_ORDER_MARKS = {
 }
 # A lone surrogate marks bad bytes, since U+FFFD does occur in sound files, such as model outputs.
 _MARK_UNDECODABLE = "molglot.mark"
-codecs.register_error(_MARK_UNDECODABLE, lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+codecs.register_error(_MARK_UNDECODABLE, lambda error: ("\udcff", error.end))
 
 
 @contextmanager

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
 import openpyxl
 
@@ -26,7 +25,10 @@ from molglot.sources.tables.streams import open_seekable
 
 _SheetRow = tuple[int, list[str]]
 # openpyxl passes on whatever its zip, XML and value parsers raise.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, LookupError, ValueError, TypeError, OSError)
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(SyntaxError, LookupError, ValueError, TypeError),
+)
 
 
 def read_xlsx(wanted: Wanted) -> Table:

@@ -40,9 +40,19 @@ class Fragment:
                 f"[#{atom.GetAtomicNum()};D{atom.GetDegree()};{atom.GetFormalCharge():+};"
                 f"H{atom.GetTotalNumHs(includeNeighbors=True)};{'R' if atom.IsInRing() else 'R0'}]"
             )
-            pattern = exact if atom.GetAtomicNum() else "*"
+            pattern = exact if atom.GetAtomicNum() else self._neighbour_pattern(atom)
             query.ReplaceAtom(atom.GetIdx(), Chem.AtomFromSmarts(pattern))
         return query.GetMol()
+
+    def _neighbour_pattern(self, end: Chem.Atom) -> str:
+        """What a linker may touch, so that no urea is called an amide, nor anhydride an ester."""
+        terminals = {self.molecule.GetAtomWithIdx(i).GetNeighbors()[0].GetIdx() for i in self.ends}
+        if len(terminals) == 1:
+            return "*"
+        [terminal] = end.GetNeighbors()
+        if any(bond.GetBondType() == Chem.BondType.DOUBLE for bond in terminal.GetBonds()):
+            return "[#6]"
+        return "[!$(C=O)]" if terminal.GetSymbol() == "O" else "*"
 
 
 _RADICALS = {
@@ -195,6 +205,8 @@ _FUNCTIONAL_LINKERS = {
     "*C(=O)S*": "thioester linker (-CO-S-)",
     "*SC(=O)*": "thioester linker (-S-CO-)",
     "*NC(=O)N*": "urea linker (-NH-CO-NH-)|urea linker",
+    "*NC(=O)N(C)*": "N-methylurea linker (-NH-CO-N(CH3)-)",
+    "*N(C)C(=O)N*": "N-methylurea linker (-N(CH3)-CO-NH-)",
     "*NC(=S)N*": "thiourea linker (-NH-CS-NH-)|thiourea linker",
     "*NC(=O)O*": "carbamate linker (-NH-CO-O-)",
     "*OC(=O)N*": "carbamate linker (-O-CO-NH-)",
@@ -216,6 +228,8 @@ _FUNCTIONAL_LINKERS = {
 # Keys are canonical SMILES.
 _SPECIES = {
     "O": "water molecule",
+    "N": "ammonia molecule",
+    "C": "methane molecule",
     "Cl": "hydrogen chloride molecule",
     "Br": "hydrogen bromide molecule",
     "[H+]": "proton",

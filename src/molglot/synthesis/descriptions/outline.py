@@ -25,7 +25,7 @@ from molglot.synthesis.descriptions.ring_walk import (
 from molglot.synthesis.descriptions.stereo import cip_labels
 from molglot.synthesis.descriptions.wording import ELEMENT_NAMES, cardinal
 
-# What a lone carbon or nitrogen is called. The first pattern that fits is used.
+# What a lone atom is called. The first pattern that fits is used.
 ATOM_NOUNS = {
     "methyl carbon": "[CX4H3]",
     "methylene carbon": "[CX4H2]",
@@ -36,6 +36,7 @@ ATOM_NOUNS = {
     "sulfonamide nitrogen": "[NX3;$(NS(=O)=O)]",
     "quaternary nitrogen": "[NX4H0;!$(N~[!#6])]",
     "amine nitrogen": "[N;X3,X4;!$(N~[!#6]);!$(NC=[!#6])]",
+    "sulfoxide sulfur": "[SX3;$(S(=O)([#6])[#6])]",
 }
 _ATOM_QUERIES = {noun: Chem.MolFromSmarts(smarts) for noun, smarts in ATOM_NOUNS.items()}
 
@@ -110,7 +111,7 @@ class Outline:
             for atom in onward
             if atom in self._chain_carbons and len(self._neighbours[atom]) > 1
         ]
-        longer, shorter, *_ = [*sorted(arms, key=len, reverse=True), [], []]
+        longer, shorter, *_ = sorted([*arms, [], []], key=len, reverse=True)
         return self._chain([*shorter[::-1], entry, *longer])
 
     def branches(self, part: Part, arrival: Branch | None) -> list[Branch]:

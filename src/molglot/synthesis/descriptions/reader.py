@@ -44,8 +44,8 @@ _FURTHER_RING = re.compile(
     rf"(?P<end>{_SITE}) bond) and continues from (?P<start>(?P=spiro)|(?P=one)) through {_RUN}"
 )
 _BRIDGE = re.compile(
-    rf"A (?:bond|bridge) runs from (?P<start>{_SITE}) to (?P<end>{_SITE})(?: by way of {_RUN})?"
-    rf"(?:, closing {_RING})?"
+    rf"A (?:bond|bridge|path) runs from (?P<start>{_SITE}) to (?P<end>{_SITE})"
+    rf"(?: by way of {_RUN})?(?:, closing {_RING})?"
 )
 _STATEMENT = re.compile(rf"(?:(?P<site>{_SITE}) of )?(?P<subject>.+?) (?P<predicates>{_VERB} .+)")
 _NEXT_PREDICATE = re.compile(rf",? and (?={_VERB} )")

@@ -66,7 +66,8 @@ def system_kind(system: RingSystem) -> str:
     """Such as "bridged tricyclic"."""
     count = len(system.bonds) - len(system.atoms) + 1
     shared = {len(set(one) & set(other)) for one, other in combinations(system.rings, 2)} - {0}
-    joint = "bridged " if max(shared) > 2 else {(1,): "spiro ", (2,): "fused "}.get((*shared,), "")
+    joints: dict[tuple[int, ...], str] = {(1,): "spiro ", (2,): "fused "}
+    joint = "bridged " if max(shared) > 2 else joints.get((*shared,), "")
     return joint + CYCLIC[min(count - 2, len(CYCLIC) - 1)]
 
 
@@ -90,10 +91,7 @@ def walk(molecule: Chem.Mol, system: RingSystem, start: int) -> Walk:
     drawn = {_bond(*pair) for pair in pairwise(steps[0].path)}
     while len(drawn) < len(system.bonds):
         options = [(ring, _new_paths(ring, locants, drawn)) for ring in system.rings]
-        ring, paths = min(
-            ((ring, paths) for ring, paths in options if paths),
-            key=lambda option: (len(option[1]), len(option[0]) - len(option[1][0]) > 0),
-        )
+        ring, paths = min(((ring, paths) for ring, paths in options if paths), key=_awkwardness)
         path = min(paths[0], paths[0][::-1], key=lambda each: int(locants[each[0]]))
         size = len(ring) if len(paths) == 1 else None
         if path[0] == path[-1]:
@@ -108,6 +106,12 @@ def walk(molecule: Chem.Mol, system: RingSystem, start: int) -> Walk:
     aromatic = {atom for step in steps if step.aromatic for atom in step.path}
     unstated = [bond for bond in system.double_bonds if not aromatic.issuperset(bond)]
     return Walk(steps, locants, unstated + system.triple_bonds)
+
+
+def _awkwardness(option: tuple[tuple[int, ...], list[list[int]]]) -> tuple[bool, int, bool]:
+    """Spiro joints come last: until the other rings are drawn, a bridgehead can look like one."""
+    ring, paths = option
+    return paths[0][0] == paths[0][-1], len(paths), len(paths[0]) < len(ring)
 
 
 def _new_paths(

@@ -26,7 +26,7 @@ ELEMENT_NAMES = {
 
 _CARDINALS = "no one two three four five six seven eight nine ten eleven twelve"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
-_VOWEL_SOUND = re.compile(r"(?!ur)[aeiou]|[NOS][-,]|(8\d*|11|18)[-,H]")
+_VOWEL_SOUND = re.compile(r"(?!ur|eu)[aeiou]|N[-H(]|n-|(8\d*|11|18)[-,H]")
 
 
 def cardinal(number: int) -> str:

@@ -179,7 +179,9 @@ class _Narrator:
             closing = f", closing {self._ring(step)}" if step.size else ""
             if not new:
                 return f"A bond runs from {start} to {end}{closing}."
-            return f"A bridge runs from {start} to {end} by way of {self._run(part, new)}{closing}."
+            # A ring that is fused on two bonds at once, as in pyrene, is no bridge.
+            noun = "bridge" if part.noun.startswith("bridged") else "path"
+            return f"A {noun} runs from {start} to {end} by way of {self._run(part, new)}{closing}."
         joint = "spiro-joined at " + start if start == end else f"fused on the {start}-{end} bond"
         return (
             f"{capitalised(self._ring(step))} is {joint} and continues from {start} "

@@ -64,13 +64,16 @@ _CHAIN_METHYLENES = (
     Pattern("CH2 group next to a carbonyl carbon", "[CH2;R0;$(*C=O)]", "[CH2;$(*[#6]=O)]"),
     Pattern("benzylic CH2 group", f"[CH2;R0;$(*{ISOLATED_BENZENE})]", "[CH2;$(*a)]"),
 )
-_FREE_AROMATIC_POSITIONS = (*groups.benzene_positions(), RingPosition("[cH]"))
 _CAP = "and cap both atoms with hydrogen."
 
 
 def _additions() -> list[Rule]:
-    on_carbon = (*_FREE_AROMATIC_POSITIONS, RingPosition("[CH2;!$(*~[!#6])]"))
-    on_heteroatom = (_AMIDE_NH, _SULFONAMIDE_NH, _HYDROXY)
+    on_carbon: tuple[Locator, ...] = (
+        *groups.benzene_positions(),
+        RingPosition("[cH]"),
+        RingPosition("[CH2;!$(*~[!#6])]"),
+    )
+    on_heteroatom: tuple[Locator, ...] = (_AMIDE_NH, _SULFONAMIDE_NH, _HYDROXY)
     return [
         Rule(
             f"Add {groups.a(group)} at {{}}, in place of a hydrogen.",

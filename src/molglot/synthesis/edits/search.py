@@ -19,6 +19,8 @@ _WEIGHTS = {
     "invert_centre": 1.8,
     "open_ring": 2.5,
 }
+# Each site costs a product, and a ring of 900 CH2 groups would take minutes.
+_MAX_SITES = 48
 _KEEP_STEREO = " Keep the spatial arrangement at every stereocentre and double bond."
 
 
@@ -44,7 +46,11 @@ def possible_edits(smiles: str, seed: int = 0) -> Iterator[Edit]:
     @cache
     def mentions(locator: Locator) -> list[Mention]:
         # Sites that no symmetry relates can be refused without building their products.
-        return [found for found in locator(subject) if subject.look_alike(found.sites)]
+        return [
+            found
+            for found in locator(subject)
+            if len(found.sites) <= _MAX_SITES and subject.look_alike(found.sites)
+        ]
 
     for kind in sorted(RULES, key=lambda kind: generator.expovariate(_WEIGHTS.get(kind, 1.0))):
         for rule in generator.sample(RULES[kind], len(RULES[kind])):

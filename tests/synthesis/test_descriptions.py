@@ -117,11 +117,12 @@ def test_descriptions_say_what_is_there(smiles, pattern):
         ("O=C(Nc1ccc(F)cc1)N1CCCC1", "amide"),
         ("O=C(OCc1ccc(F)cc1)N1CCCC1", "ester"),
         ("O=C(OC(=O)C1CC1F)C1CC1F", "ester"),
+        ("CC(C)=CCOP(=O)([O-])OP(=O)([O-])O", "phosphodiester"),
         (MORPHINE, "spiro"),
         (PYRENE, "bridge"),
         ("CCCc1ccc(Nc2ncccn2)c(N(C)c2ncccn2)c1", r"\ba (N|n-)"),
     ],
-    ids=["urea", "carbamate", "anhydride", "bridgehead", "peri-fusion", "article"],
+    ids=["urea", "carbamate", "anhydride", "diphosphate", "bridgehead", "peri-fusion", "article"],
 )
 def test_descriptions_avoid_words_that_would_be_wrong(smiles, pattern):
     assert [text for text in texts(smiles) if re.search(pattern, text)] == []

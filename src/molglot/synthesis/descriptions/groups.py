@@ -52,7 +52,7 @@ class Fragment:
         [terminal] = end.GetNeighbors()
         if any(bond.GetBondType() == Chem.BondType.DOUBLE for bond in terminal.GetBonds()):
             return "[#6]"
-        return "[!$(C=O)]" if terminal.GetSymbol() == "O" else "*"
+        return "[!$(C=O);!#15]" if terminal.GetSymbol() == "O" else "*"
 
 
 _RADICALS = {
@@ -173,6 +173,10 @@ _OTHER_GROUPS = {
     "*OS(=O)(=O)[O-]": "sulfate group (-OSO3 with charge -1)",
     "*OP(=O)([O-])O": "phosphate group (-OPO3H with charge -1)",
     "*OP(=O)([O-])[O-]": "phosphate group (-OPO3 with charge -2)",
+    "*OP(=O)(O)OP(=O)(O)O": "diphosphate group (-OP2O6H3)",
+    "*OP(=O)([O-])OP(=O)([O-])[O-]": "diphosphate group (-OP2O6 with charge -3)",
+    "*OP(=O)(O)OP(=O)(O)OP(=O)(O)O": "triphosphate group (-OP3O9H4)",
+    "*OP(=O)([O-])OP(=O)([O-])OP(=O)([O-])[O-]": "triphosphate group (-OP3O9 with charge -4)",
 }
 _METHYLENE_RUNS = {
     "*C*": "methylene group|CH2 group",

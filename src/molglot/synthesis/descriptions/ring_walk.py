@@ -91,7 +91,11 @@ def walk(molecule: Chem.Mol, system: RingSystem, start: int) -> Walk:
     drawn = {_bond(*pair) for pair in pairwise(steps[0].path)}
     while len(drawn) < len(system.bonds):
         options = [(ring, _new_paths(ring, locants, drawn)) for ring in system.rings]
-        ring, paths = min(((ring, paths) for ring, paths in options if paths), key=_awkwardness)
+        # An aromatic ring that is left until later may have to be drawn bond by bond.
+        ring, paths = min(
+            ((ring, paths) for ring, paths in options if paths),
+            key=lambda option: (_awkwardness(*option), not is_aromatic(option[0])),
+        )
         path = min(paths[0], paths[0][::-1], key=lambda each: int(locants[each[0]]))
         size = len(ring) if len(paths) == 1 else None
         if path[0] == path[-1]:
@@ -108,9 +112,8 @@ def walk(molecule: Chem.Mol, system: RingSystem, start: int) -> Walk:
     return Walk(steps, locants, unstated + system.triple_bonds)
 
 
-def _awkwardness(option: tuple[tuple[int, ...], list[list[int]]]) -> tuple[bool, int, bool]:
+def _awkwardness(ring: tuple[int, ...], paths: list[list[int]]) -> tuple[bool, int, bool]:
     """Spiro joints come last: until the other rings are drawn, a bridgehead can look like one."""
-    ring, paths = option
     return paths[0][0] == paths[0][-1], len(paths), len(paths[0]) < len(ring)
 
 

@@ -26,7 +26,7 @@ def require_myopic_mces() -> None:
         )
 
 
-def myopic_distances(rankings: Sequence[Ranking], seconds: int) -> list[Nearest]:
+def myopic_distances(rankings: Sequence[Ranking], seconds: float) -> list[Nearest]:
     """Score many rankings in parallel. Each distinct pair is solved at most once."""
     require_myopic_mces()
     lists = [
@@ -74,7 +74,7 @@ def _lower_bound(pair: Pair) -> float:
     return float(filter2(*map(construct_graph, pair)))
 
 
-def _solve(pair: Pair, seconds: int) -> tuple[float, bool]:
+def _solve(pair: Pair, seconds: float) -> tuple[float, bool]:
     """The distance, and whether a time-out makes it only an upper bound."""
     from myopic_mces import MCES_ILP, construct_graph
     from pulp import PULP_CBC_CMD

@@ -62,16 +62,16 @@ class MsToSmiles(Task):
         ppm: float = 10.0,
         mces: bool = True,
         mces_distance: bool = False,
-        mces_seconds: int = 2,
-        mces_distance_seconds: int = 60,
+        mces_seconds: float = 5,
+        mces_distance_seconds: float = 60,
         brief_peaks: int = 16,
     ) -> None:
         """`annotate` puts the main peaks' subformulas in prompts, and `reasoning` in targets."""
         super().__init__(prompting)
-        if type(ppm) not in (int, float) or not ppm > 0:
-            raise MolglotError(f"task.ppm must be a number above 0, not {ppm!r}.")
-        require_count("task.mces_seconds", mces_seconds)
-        require_count("task.mces_distance_seconds", mces_distance_seconds)
+        limits = {"mces_seconds": mces_seconds, "mces_distance_seconds": mces_distance_seconds}
+        for name, value in {"ppm": ppm, **limits}.items():
+            if type(value) not in (int, float) or not value > 0:
+                raise MolglotError(f"task.{name} must be a number above 0, not {value!r}.")
         require_count("task.brief_peaks", brief_peaks)
         self._annotate = annotate
         self._reasoning = reasoning

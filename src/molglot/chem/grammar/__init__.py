@@ -1,0 +1,1 @@
+"""Which text can still become a molecule of a given formula."""

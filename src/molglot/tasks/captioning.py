@@ -7,6 +7,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from molglot.metrics.bleu import corpus_bleu
 from molglot.metrics.bootstrap import Estimate, Resampled
@@ -29,10 +30,18 @@ class Captioning(Task):
     )
 
     def __init__(
-        self, prompting: Prompting, vocabulary: str | None = None
+        self, prompting: Prompting, vocabulary: str | None = None, describe_first: bool = False
     ) -> None:
         super().__init__(prompting)
+        self._describe_first = describe_first
         self._vocabulary = Path(vocabulary).expanduser() if vocabulary else None
+
+    def settings(self) -> dict[str, Any]:
+        return {"describe_first": self._describe_first}
+
+    def template(self, example: Example) -> str:
+        opening = "Describe the structure first, between <think> and </think>. "
+        return opening * self._describe_first + super().template(example)
 
     def target(self, example: Example) -> str:
         structure = example.inputs.get("structure_description")

@@ -15,6 +15,10 @@ from molglot.tasks.answers import after_reasoning, described_first, last_tagged
 from molglot.tasks.base import Prompting, Scored, Summary, Task
 
 YES, NO = "Yes", "No"
+QUESTIONS = {
+    "bbbp": "Does this molecule cross the blood-brain barrier?",
+    "bace": "Does this molecule inhibit human beta-secretase 1 (BACE-1)?",
+}
 
 _VERDICT = r"(yes|no|true|false)"
 # The whole reply; a stated answer; a first word set off by punctuation; a last line of one word.
@@ -35,11 +39,11 @@ class Property(Task):
     shuffles = False
 
     def __init__(
-        self, prompting: Prompting, name: str, question: str, describe_first: bool = False
+        self, prompting: Prompting, name: str, question: str | None = None, describe_first: bool = False
     ) -> None:
         super().__init__(prompting)
         self.name = name
-        self._question = question
+        self._question = question or QUESTIONS[name]
         self._describe_first = describe_first
 
     def settings(self) -> dict[str, Any]:

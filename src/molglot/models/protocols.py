@@ -1,20 +1,56 @@
 """The boundary between evaluation and any kind of model."""
 
-from collections.abc import Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from molglot.errors import MolglotError, require_choice, require_count
 from molglot.records import Completion, Request
+from molglot.tasks.base import Prompting
+
+#: Gives solved requests to search, from the named file or else the benchmark's training split.
+Library = Callable[[str | None], list[tuple[Request, str]]]
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """How answers are drawn. What is None is left to the model's preset."""
+
+    beams: int | None = None
+    max_new_tokens: int | None = None
+    temperature: float | None = None
+    top_p: float | None = None
+    constrain: bool = False
+    engine: str = "auto"
+    precision: str = "float32"
+    batch_size: int | None = None
+    devices: int = 1
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("beams", "max_new_tokens", "batch_size", "devices"):
+            require_count(f"decoding.{name}", getattr(self, name))
+        require_choice("decoding.engine", self.engine, ("auto", "transformers", "ctranslate2"))
+        require_choice("decoding.precision", self.precision, ("float32", "bfloat16", "int8"))
+        for name in ("temperature", "top_p"):
+            value = getattr(self, name)
+            if value is not None and (type(value) not in (int, float) or value < 0):
+                raise MolglotError(f"decoding.{name} must be a number of at least 0, not {value!r}.")
 
 
 class Generator(Protocol):
     def describe(self) -> dict[str, Any]:
-        """Everything that decides the answers, as JSON values: `model`, `decoding` and `engine`.
+        """Everything that decides the answers, as JSON values: `model` and `decoding`.
 
         Saved answers are reused only under an equal description. It must hold no secret.
         """
+
+    def engine(self) -> str | None:
+        """The name of what has answered so far."""
 
     def generate(self, requests: Sequence[Request]) -> Iterator[Completion]:
         """Yield one completion for each request, in any order, as soon as it is ready."""
@@ -29,3 +65,16 @@ class Embedder(Protocol):
 
     def notes(self, texts: Sequence[str]) -> list[str]:
         """What the model cannot see of these texts, such as how many are cut."""
+
+
+class Model(ABC):
+    """A model as configured. Nothing is loaded or called until it is asked."""
+
+    @abstractmethod
+    def prompting(self, notation: str) -> Prompting: ...
+
+    @abstractmethod
+    def generator(self, decoding: Decoding, library: Library) -> Generator: ...
+
+    def embedder(self, decoding: Decoding, layers: str) -> Embedder:
+        raise MolglotError("amore needs hidden states, which only a local model or a run has.")

@@ -1,1 +1,5 @@
 """Tables, plots and the HTML page."""
+
+
+def write_report(folders, page):
+    pass

@@ -1,0 +1,6 @@
+defaults: [bbbp, _self_]
+
+name: bace
+
+source:
+  _target_: molglot.sources.moleculenet.Bace

@@ -1,0 +1,4 @@
+defaults: [captioning, _self_]
+
+name: captioning_robustness
+rewrites: [canonical, hydrogen, kekule, cycles, random]

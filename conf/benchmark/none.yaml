@@ -1,0 +1,2 @@
+# In training: no closing benchmark.
+make: []

@@ -1,0 +1,7 @@
+defaults: [_base, _self_]
+
+source:
+  path: ${..path}
+  columns: ${..columns}
+make:
+  source: ${..source}

@@ -1,0 +1,20 @@
+defaults: [_single, _self_]
+
+max_peaks: 60
+one_per_molecule: false
+rewrites: [canonical, kekule, random]
+
+source:
+  _target_: molglot.sources.massspecgym.MassSpecGym
+  file: data/MassSpecGym1.5.tsv
+  max_peaks: ${..max_peaks}
+  one_per_molecule: ${..one_per_molecule}
+task:
+  _target_: molglot.tasks.ms_to_smiles.MsToSmiles
+  _partial_: true
+  annotate: false
+  reasoning: false
+  ppm: 10.0
+make:
+  tasks:
+    ms_to_smiles: ${data.task}

@@ -1,0 +1,2 @@
+# Only logs/metrics.csv, which every job writes.
+{}

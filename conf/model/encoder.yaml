@@ -1,0 +1,3 @@
+defaults: [seq2seq, _self_]
+
+kind: encoder

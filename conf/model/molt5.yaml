@@ -1,0 +1,4 @@
+defaults: [seq2seq, _self_]
+
+name_or_path: laituan245/molt5-base
+beams: 5

@@ -1,0 +1,5 @@
+defaults: [molt5, _self_]
+
+name_or_path: laituan245/molt5-base-smiles2caption
+templates:
+  captioning: "{molecule}"

@@ -1,0 +1,3 @@
+defaults: [molt5, _self_]
+
+name_or_path: laituan245/molt5-small

@@ -1,0 +1,3 @@
+defaults: [encoder, _self_]
+
+name_or_path: mschuh/PubChemDeBERTa-augmented

@@ -1,0 +1,3 @@
+defaults: [causal, _self_]
+
+name_or_path: HuggingFaceTB/SmolLM2-135M-Instruct

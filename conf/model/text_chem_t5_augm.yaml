@@ -1,0 +1,3 @@
+defaults: [text_chem_t5, _self_]
+
+name_or_path: GT4SD/multitask-text-and-chemistry-t5-base-augm

@@ -1,0 +1,4 @@
+defaults: [default, _self_]
+
+devices: auto
+strategy: fsdp

@@ -1,0 +1,64 @@
+"""A contrastive loss that pulls a molecule's spellings together, and other molecules apart."""
+
+import random
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import torch
+
+from molglot.chem.near_misses import near_miss
+from molglot.chem.notation import render
+from molglot.chem.parsing import InvalidMolecule, canonical, parse, skeleton_key
+from molglot.chem.rewrites import REWRITES, rewrite
+from molglot.errors import MolglotError, require_choice, require_count
+
+
+@dataclass(frozen=True)
+class Invariance:
+    """`near_misses` is how many look-alike molecules join the batch for each of its own."""
+
+    weight: float = 0.0
+    temperature: float = 0.02
+    rewrites: Sequence[str] = REWRITES
+    near_misses: int = 0
+
+    def __post_init__(self) -> None:
+        require_count("invariance.near_misses", self.near_misses, least=0)
+        for kind in self.rewrites:
+            require_choice("invariance.rewrites", kind, REWRITES)
+        numbers = all(type(each) in (int, float) for each in (self.weight, self.temperature))
+        if not (numbers and self.weight >= 0 and self.temperature > 0 and self.rewrites):
+            raise MolglotError("invariance needs a weight of 0 or more, a temperature above 0, and a rewrite.")
+
+    def views(self, molecules: Sequence[str], notation: str, held_out: Collection[str], seed: str) -> list[str]:
+        """Two texts for each distinct molecule: its own spelling, then a rewrite."""
+        generator = random.Random(seed)
+        pairs: dict[str, tuple[str, str]] = {}
+        for original in molecules:
+            # Look-alikes share the rewrite, so that its style gives none of them away.
+            kind, family = generator.choice(self.rewrites), [original]
+            for _ in range(self.near_misses):
+                other = near_miss(generator.choice(family), generator)
+                if other and skeleton_key(parse(other)) not in held_out:
+                    family.append(other)
+            for smiles in family:
+                with suppress(InvalidMolecule):
+                    texts = render(smiles, notation), render(rewrite(smiles, kind, seed).text, notation)
+                    pairs.setdefault(canonical(parse(smiles)), texts)
+        return [text for pair in pairs.values() for text in pair]
+
+    def loss(self, vectors: torch.Tensor) -> torch.Tensor:
+        """Each view must pick its partner from the other side's, by L2 distance as AMORE does.
+
+        Distances are taken relative to the batch's spread, so one temperature suits any model.
+        """
+        with torch.autocast(vectors.device.type, enabled=False):
+            centred = vectors - vectors.mean(dim=0)
+            own, rewritten = centred[::2], centred[1::2]
+            lengths = centred.square().sum(dim=1)
+            distances = lengths[::2, None] + lengths[None, 1::2] - 2 * own @ rewritten.T
+            logits = -distances / (self.temperature * 2 * lengths.mean() + 1e-12)
+            partners = torch.arange(len(own), device=vectors.device)
+            entropy = torch.nn.functional.cross_entropy
+            return (entropy(logits, partners) + entropy(logits.T, partners)) / 2

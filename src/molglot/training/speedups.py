@@ -1,0 +1,42 @@
+"""Quicker ways to the same numbers, set on a model's instances. No model class is forked."""
+
+from functools import partial
+from typing import Any
+
+import torch
+from peft.tuners import lora
+from peft.tuners.trainable_tokens import TrainableTokensLayer
+from transformers.activations import NewGELUActivation
+
+
+def speed_up(network: Any) -> None:
+    for module in network.modules():
+        if isinstance(module, NewGELUActivation):  # Eight operations in Python, for one kernel.
+            module.forward = partial(torch.nn.functional.gelu, approximate="tanh")
+        elif type(module) is lora.Linear and not module.lora_variant:
+            module.forward = partial(_lora_linear, module)
+        elif isinstance(module, TrainableTokensLayer):
+            module.forward = partial(_with_new_tokens, module)
+
+
+def _lora_linear(layer: Any, inputs: torch.Tensor) -> torch.Tensor:
+    """The update is scaled and added by its own matrix product, with no full-size temporaries."""
+    flat = inputs.reshape(-1, inputs.shape[-1])
+    narrow = layer.lora_A["default"](layer.lora_dropout["default"](flat))
+    outputs = layer.base_layer(flat)
+    up = layer.lora_B["default"].weight.T.to(outputs.dtype)
+    return outputs.addmm_(narrow, up, alpha=layer.scaling["default"]).view(*inputs.shape[:-1], -1)
+
+
+def _with_new_tokens(layer: Any, inputs: torch.Tensor) -> torch.Tensor:
+    """peft copies the whole matrix on each call, and takes the gradient of all its rows."""
+    rows = layer.trainable_tokens_delta["default"]
+    indices = torch.tensor(layer.token_indices["default"], device=inputs.device)
+    outputs = layer.base_layer(inputs)
+    if isinstance(layer.base_layer, torch.nn.Linear):
+        bias = None if layer.base_layer.bias is None else layer.base_layer.bias[indices]
+        return outputs.index_copy_(-1, indices, torch.nn.functional.linear(inputs, rows, bias))
+    matches = inputs[..., None] == indices
+    scale = layer._get_embed_scale()
+    new = matches.to(rows.dtype) @ rows * (1 if scale is None else scale)
+    return torch.where(matches.any(dim=-1, keepdim=True), new, outputs)

@@ -40,7 +40,12 @@ def download(url: str, path: Path, git_blob_id: str | None = None) -> Path:
                     shutil.copyfileobj(response, file)
                 if response.length:
                     raise DownloadError(f"The download of {url} broke off before its end.")
-        except (urllib.error.URLError, http.client.HTTPException, ConnectionError, TimeoutError) as error:
+        except (
+            urllib.error.URLError,
+            http.client.HTTPException,
+            ConnectionError,
+            TimeoutError,
+        ) as error:
             raise DownloadError(f"Could not download {url}: {error}.") from error
         if git_blob_id not in (None, _git_blob_id(scratch)):
             raise DownloadError(f"{url} does not match its published checksum.")

@@ -34,10 +34,14 @@ class Wandb:
     tags: Sequence[str] = ()
     mode: str | None = None
 
-    def start(self, folder: Path, config: Mapping[str, Any], sweep: str | None, resume: bool) -> Any:
+    def start(
+        self, folder: Path, config: Mapping[str, Any], sweep: str | None, resume: bool
+    ) -> Any:
         import wandb
 
-        mode = self.mode or os.environ.get("WANDB_MODE") or ("online" if _logged_in() else "offline")
+        mode = (
+            self.mode or os.environ.get("WANDB_MODE") or ("online" if _logged_in() else "offline")
+        )
         id_file = folder / "wandb-id.txt"
         run = wandb.init(
             project=self.project,
@@ -73,14 +77,18 @@ class Tracker:
         new = not self._curves.is_file()
         with self._curves.open("a", newline="", encoding="utf-8") as file:
             rows = [(step, name, value) for name, value in values.items()]
-            csv.writer(file, lineterminator="\n").writerows([("step", "name", "value")] * new + rows)
+            csv.writer(file, lineterminator="\n").writerows(
+                [("step", "name", "value")] * new + rows
+            )
         if self._run:
             self._run.log({**values, "step": step})
 
     def rewind(self, step: int) -> None:
         """Forget the steps past a checkpoint, which a resumed run takes again."""
         if self._curves.is_file():
-            header, *rows = self._curves.read_text(encoding="utf-8").split("\n")[:-1] or ["step,name,value"]
+            header, *rows = self._curves.read_text(encoding="utf-8").split("\n")[:-1] or [
+                "step,name,value"
+            ]
             kept = [row for row in rows if int(row.split(",")[0]) <= step]
             write_text(self._curves, "".join(f"{row}\n" for row in [header, *kept]))
 
@@ -100,13 +108,19 @@ class Tracker:
     def log_result(self, result: Result) -> None:
         if self._run:
             metrics = result.metrics().items()
-            self._run.summary.update({f"{result.benchmark}/{name}": each["value"] for name, each in metrics})
+            self._run.summary.update(
+                {f"{result.benchmark}/{name}": each["value"] for name, each in metrics}
+            )
         self.log_samples(result.benchmark, result.samples)
 
 
 @contextmanager
 def tracked(
-    logger: Wandb | None, output_dir: Path, config: Mapping[str, Any], sweep: str | None, resume: bool = False
+    logger: Wandb | None,
+    output_dir: Path,
+    config: Mapping[str, Any],
+    sweep: str | None,
+    resume: bool = False,
 ) -> Iterator[Tracker]:
     """One W&B run for the block, marked as failed if the block raises."""
     folder = output_dir.resolve() / "logs"

@@ -79,7 +79,9 @@ class Structure:
         atoms = [self._atoms[target] for target in targets]
         if subtask in HOPS:
             distances = Chem.GetDistanceMatrix(self._molecule)[atoms[0]]
-            return _counted([i for atom, i in self._index.items() if distances[atom] == HOPS[subtask]])
+            return _counted(
+                [i for atom, i in self._index.items() if distances[atom] == HOPS[subtask]]
+            )
         if subtask in ATOM_PATTERNS:
             return _counted([index for (index,) in self._matches(ATOM_PATTERNS[subtask])])
         if subtask in GROUP_PATTERNS:
@@ -102,7 +104,9 @@ class Structure:
             site = self._cip_labelled.GetAtomWithIdx(atoms[0])
             if site.GetChiralTag() == Chem.ChiralType.CHI_UNSPECIFIED:
                 return 0
-        return _CIP_CODES.get(site.GetProp("_CIPCode")) if site and site.HasProp("_CIPCode") else None
+        return (
+            _CIP_CODES.get(site.GetProp("_CIPCode")) if site and site.HasProp("_CIPCode") else None
+        )
 
     @cached_property
     def _cip_labelled(self) -> Chem.Mol | None:

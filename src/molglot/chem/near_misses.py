@@ -32,7 +32,9 @@ _BRACKETED_CARBON = re.compile(r"\[CH\]")
 def near_miss(smiles: str, generator: random.Random) -> str | None:
     """A valid SMILES one small change away. It can, rarely, be the same molecule."""
     for _ in range(_ATTEMPTS):
-        changed = _moved(smiles, generator) if generator.random() < 0.35 else _replaced(smiles, generator)
+        changed = (
+            _moved(smiles, generator) if generator.random() < 0.35 else _replaced(smiles, generator)
+        )
         if changed != smiles and try_parse(changed):
             return changed
     return None
@@ -43,7 +45,9 @@ def _replaced(smiles: str, generator: random.Random) -> str:
     if not (sites := list(pattern.finditer(smiles))):
         return smiles
     site = generator.choice(sites)
-    return _BRACKETED_CARBON.sub("C", smiles[: site.start()] + generator.choice(replacements) + smiles[site.end() :])
+    return _BRACKETED_CARBON.sub(
+        "C", smiles[: site.start()] + generator.choice(replacements) + smiles[site.end() :]
+    )
 
 
 def _moved(smiles: str, generator: random.Random) -> str:

@@ -65,7 +65,9 @@ def same_molecule(first: Chem.Mol, second: Chem.Mol) -> bool:
         return True
     if "@" not in one or sorted(one.replace("@", "")) != sorted(other.replace("@", "")):
         return False
-    return all(a.HasSubstructMatch(b, useChirality=True) for a, b in ((first, second), (second, first)))
+    return all(
+        a.HasSubstructMatch(b, useChirality=True) for a, b in ((first, second), (second, first))
+    )
 
 
 def inchi(molecule: Chem.Mol) -> str:

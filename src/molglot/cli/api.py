@@ -23,7 +23,10 @@ def train(*overrides: str) -> Path:
 def evaluate(*overrides: str) -> dict[str, dict[str, Any]]:
     """Score as `molglot evaluate` does, and return each benchmark's metrics.json by its name."""
     folders = evaluate_command.evaluate(compose("evaluate", overrides))
-    return {name: json.loads((folder / METRICS).read_text(encoding="utf-8")) for name, folder in folders.items()}
+    return {
+        name: json.loads((folder / METRICS).read_text(encoding="utf-8"))
+        for name, folder in folders.items()
+    }
 
 
 def predict(run: str | Path, inputs: Sequence[str], *, task: str | None = None) -> list[str]:

@@ -22,7 +22,9 @@ def build(node: Any) -> Any:
         return [build(each) for each in node]
     if not isinstance(node, dict):
         return node
-    arguments = {key: build(value) for key, value in node.items() if key not in ("_target_", "_partial_")}
+    arguments = {
+        key: build(value) for key, value in node.items() if key not in ("_target_", "_partial_")
+    }
     if "_target_" not in node:
         return arguments
     target = _locate(node["_target_"])
@@ -43,17 +45,23 @@ def prompt_options(node: Any) -> dict[str, Any]:
     return {key: each[key] for each in _mappings(node) for key in PROMPT_OPTIONS if key in each}
 
 
-def apply_prompt_options(node: Any, options: Mapping[str, Any], overridden: Collection[str]) -> None:
+def apply_prompt_options(
+    node: Any, options: Mapping[str, Any], overridden: Collection[str]
+) -> None:
     """Set them wherever the config has them, but for those that the user set for the benchmark."""
     chosen = {key.split(".")[-1] for key in overridden if key.startswith("benchmark.")}
     for each in _mappings(node):
-        each.update({key: value for key, value in options.items() if key in each and key not in chosen})
+        each.update(
+            {key: value for key, value in options.items() if key in each and key not in chosen}
+        )
 
 
 def _mappings(node: Any) -> Iterator[dict[str, Any]]:
     if isinstance(node, dict):
         yield node
-    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+    for child in (
+        node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+    ):
         yield from _mappings(child)
 
 
@@ -64,7 +72,12 @@ def _locate(name: str) -> Any:
     except (ImportError, AttributeError, ValueError) as error:
         raise MolglotError(f"Cannot import {name}: {error}.") from error
     home = getattr(target, "__module__", "").split(".")
-    ours = home[0] == "molglot" and home[1:2] and home[1] in _BUILT_BY_CONFIG and inspect.isclass(target)
+    ours = (
+        home[0] == "molglot"
+        and home[1:2]
+        and home[1] in _BUILT_BY_CONFIG
+        and inspect.isclass(target)
+    )
     if not (ours or (inspect.isclass(target) and issubclass(target, Task))):
         raise MolglotError(f"_target_ must name one of molglot's classes or a Task, not {name}.")
     return target

@@ -25,7 +25,15 @@ _PACKAGE = Path(__file__).parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
 
 # Made absolute, so that a run can be resumed and scored from any folder.
-_PATH_KEYS = ("path", "descriptions", "vocabulary", "name_or_path", "library", "rewritten", "prompts")
+_PATH_KEYS = (
+    "path",
+    "descriptions",
+    "vocabulary",
+    "name_or_path",
+    "library",
+    "rewritten",
+    "prompts",
+)
 
 
 @dataclass(frozen=True)
@@ -80,7 +88,11 @@ def _invocation(config: DictConfig, runtime: Any) -> Invocation:
         plain["output_dir"] = runtime.runtime.output_dir
         sweep = Path(plain["output_dir"]).parent.name
     plain["output_dir"] = str(plain["output_dir"])
-    choices = {group: choice for group, choice in runtime.runtime.choices.items() if "/" not in group and choice}
+    choices = {
+        group: choice
+        for group, choice in runtime.runtime.choices.items()
+        if "/" not in group and choice
+    }
     overridden = tuple(each.lstrip("+~").split("=")[0] for each in runtime.overrides.task)
     return Invocation(plain, choices, overridden, sweep)
 
@@ -89,13 +101,19 @@ def _make_paths_absolute(node: Any) -> None:
     for key, value in node.items() if isinstance(node, dict) else enumerate(node):
         if isinstance(value, (dict, list)):
             _make_paths_absolute(value)
-        elif key in _PATH_KEYS and isinstance(value, (str, int)) and os.path.exists(os.path.expanduser(str(value))):  # noqa: PTH110, PTH111
+        elif (
+            key in _PATH_KEYS
+            and isinstance(value, (str, int))
+            and os.path.exists(os.path.expanduser(str(value)))
+        ):  # noqa: PTH110, PTH111
             node[key] = str(Path(str(value)).expanduser().resolve())
 
 
 def _opened(arguments: Sequence[str]) -> list[str]:
     """Any of Lightning's arguments, and any column, can be set without Hydra's plus sign."""
-    return [re.sub(r"^(?=(trainer|(data|benchmark)\.columns)\.\w+=)", "++", each) for each in arguments]
+    return [
+        re.sub(r"^(?=(trainer|(data|benchmark)\.columns)\.\w+=)", "++", each) for each in arguments
+    ]
 
 
 @contextmanager
@@ -110,7 +128,11 @@ def _explained(name: str) -> Iterator[None]:
     except MissingConfigException as error:
         group, _, choice = str(error.missing_cfg_file).rpartition("/")
         options = [each for each in error.options or () if not each.startswith("_")]
-        hint = " For a Hub id or a folder, add model.name_or_path= to a preset." if group == "model" else ""
+        hint = (
+            " For a Hub id or a folder, add model.name_or_path= to a preset."
+            if group == "model"
+            else ""
+        )
         raise MolglotError(
             f"There is no {group}={choice}.{_suggestion(choice, options)} Choose from: {', '.join(options)}.{hint}"
             if options
@@ -119,7 +141,11 @@ def _explained(name: str) -> Iterator[None]:
     except (HydraException, OmegaConfBaseException) as error:
         said = str(error).strip()
         if unknown := re.match(r"Could not override '([^']+)'", said):
-            keys = {key for path in CONF.rglob("*.yaml") for key in re.findall(r"^ *(\w+):", path.read_text(), re.M)}
+            keys = {
+                key
+                for path in CONF.rglob("*.yaml")
+                for key in re.findall(r"^ *(\w+):", path.read_text(), re.M)
+            }
             parent, dot, leaf = unknown[1].rpartition(".")
             close = _suggestion(leaf, sorted(keys - {leaf}), parent + dot)
             said = f"{unknown[1]} is not a setting of these presets.{close} molglot {name} --cfg job lists them."

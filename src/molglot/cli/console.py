@@ -11,7 +11,12 @@ from tqdm import tqdm
 
 from molglot.errors import MolglotError
 
-_FULL_DISK_WORDS = ("No space left on device", "Disk quota exceeded", "File too large", "unexpected pos")
+_FULL_DISK_WORDS = (
+    "No space left on device",
+    "Disk quota exceeded",
+    "File too large",
+    "unexpected pos",
+)
 
 
 class _AboveTheBar(logging.Handler):
@@ -33,7 +38,9 @@ def as_command() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt as stop:
-        print(f"\nStopped. {stop.args[0] if stop.args else 'Finished work is kept.'}", file=sys.stderr)
+        print(
+            f"\nStopped. {stop.args[0] if stop.args else 'Finished work is kept.'}", file=sys.stderr
+        )
         sys.exit(130)
     except BrokenPipeError:  # As under `| head`. Python would complain again on closing.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -48,7 +55,9 @@ def as_command() -> Iterator[None]:
 def _explained(error: BaseException) -> str | None:
     """None for what must be a fault of ours, which keeps its traceback."""
     # torch and safetensors report a full disk in errors of their own.
-    if getattr(error, "errno", None) == errno.ENOSPC or any(words in str(error) for words in _FULL_DISK_WORDS):
+    if getattr(error, "errno", None) == errno.ENOSPC or any(
+        words in str(error) for words in _FULL_DISK_WORDS
+    ):
         return (
             "The disk is full. Finished work is kept: free some space, then run an evaluation again, "
             "or a training run with resume=DIR."

@@ -12,7 +12,15 @@ from molglot.errors import MolglotError, require_count
 
 log = logging.getLogger(__name__)
 
-_NOT_SETTINGS = ("output_dir", "logger", "requests", "run", "model.concurrency", "model.timeout", "model.retries")
+_NOT_SETTINGS = (
+    "output_dir",
+    "logger",
+    "requests",
+    "run",
+    "model.concurrency",
+    "model.timeout",
+    "model.retries",
+)
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -47,24 +55,40 @@ def evaluate(invocation: Invocation) -> dict[str, Path]:
     )
     if run:
         if notation != run.notation:
-            log.warning("The run was trained on %s, and is being asked in %s.", run.notation, notation)
+            log.warning(
+                "The run was trained on %s, and is being asked in %s.", run.notation, notation
+            )
         changes = {key: value for key, value in config["model"].items() if value is not None}
-        asked = {key: value for key, value in settings.items() if key.startswith(("benchmark", "decoding", "notation"))}
-        inherited = {key: value for key, value in run.settings.items() if not key.startswith("benchmark")}
+        asked = {
+            key: value
+            for key, value in settings.items()
+            if key.startswith(("benchmark", "decoding", "notation"))
+        }
+        inherited = {
+            key: value for key, value in run.settings.items() if not key.startswith("benchmark")
+        }
         model = replace(run.trained_model(), **changes)
-        setup = replace(setup, model=model, settings=inherited | asked, trained_on=run.training_molecules())
+        setup = replace(
+            setup, model=model, settings=inherited | asked, trained_on=run.training_molecules()
+        )
     elif config["predictions"] is not None:
-        setup = replace(setup, saved=read_saved_answers(Path(str(config["predictions"])).expanduser()))
+        setup = replace(
+            setup, saved=read_saved_answers(Path(str(config["predictions"])).expanduser())
+        )
     else:
         setup = replace(setup, model=build(config["model"]))
     benchmarks = build_benchmarks(config["benchmark"])
     if config["requests"] is not None:
         count = write_batch_file(benchmarks, setup, Path(str(config["requests"])).expanduser())
-        print(f"Wrote {count:,} requests to {config['requests']}. Score their results with predictions=FILE.")
+        print(
+            f"Wrote {count:,} requests to {config['requests']}. Score their results with predictions=FILE."
+        )
         return {}
     for benchmark in benchmarks:
         benchmark.check(setup)
-    with tracked(build(config["logger"]) or None, setup.output_dir, setup.settings, invocation.sweep) as tracker:
+    with tracked(
+        build(config["logger"]) or None, setup.output_dir, setup.settings, invocation.sweep
+    ) as tracker:
         results = score_all(benchmarks, setup, tracker)
     return {result.benchmark: setup.output_dir / result.benchmark for result in results}
 
@@ -73,17 +97,30 @@ def settings_of(invocation: Invocation, left_out: Sequence[str]) -> dict[str, An
     """What could make one job's scores differ from another's, for W&B and for reports."""
     settings = invocation.choices | flatten(invocation.config)
     prefixes = tuple(f"{name}." for name in left_out)
-    return {key: value for key, value in settings.items() if key not in left_out and not key.startswith(prefixes)}
+    return {
+        key: value
+        for key, value in settings.items()
+        if key not in left_out and not key.startswith(prefixes)
+    }
 
 
 def _require_one_subject(invocation: Invocation) -> None:
     config = invocation.config
     if invocation.choices.get("benchmark") in (None, "own", "none"):
-        raise MolglotError("Name a benchmark, such as benchmark=captioning. molglot evaluate --help lists them.")
-    given = ["model"] * ("_target_" in config["model"]) + [key for key in ("run", "predictions") if config[key] is not None]
+        raise MolglotError(
+            "Name a benchmark, such as benchmark=captioning. molglot evaluate --help lists them."
+        )
+    given = ["model"] * ("_target_" in config["model"]) + [
+        key for key in ("run", "predictions") if config[key] is not None
+    ]
     # The command that wrote a batch file can score its results, with predictions= added.
-    if len(given) != 1 and (given, invocation.choices["model"]) != (["model", "predictions"], "api"):
-        raise MolglotError(f"Give one of model=NAME, run=DIR and predictions=FILE{', not several' * bool(given)}.")
+    if len(given) != 1 and (given, invocation.choices["model"]) != (
+        ["model", "predictions"],
+        "api",
+    ):
+        raise MolglotError(
+            f"Give one of model=NAME, run=DIR and predictions=FILE{', not several' * bool(given)}."
+        )
 
 
 def _output_dir(invocation: Invocation, settings: dict[str, Any]) -> Path:
@@ -96,5 +133,7 @@ def _output_dir(invocation: Invocation, settings: dict[str, Any]) -> Path:
         return folder
     subject = config["run"] or config["predictions"]
     label = Path(str(subject)).stem if subject else invocation.choices["model"]
-    key = digest([json.dumps(settings, sort_keys=True), str(subject and Path(str(subject)).resolve())])
+    key = digest(
+        [json.dumps(settings, sort_keys=True), str(subject and Path(str(subject)).resolve())]
+    )
     return folder / f"{''.join(c if c.isascii() and c.isalnum() else '-' for c in label)}-{key[:8]}"

@@ -8,9 +8,13 @@ from molglot.errors import MolglotError
 
 
 def main(arguments: Sequence[str]) -> None:
-    parser = argparse.ArgumentParser("molglot export", description="Merge a run into a model that plain transformers loads.")
+    parser = argparse.ArgumentParser(
+        "molglot export", description="Merge a run into a model that plain transformers loads."
+    )
     parser.add_argument("run", metavar="RUN", help="a training run's folder")
-    parser.add_argument("-o", "--output", metavar="DIR", type=Path, required=True, help="a new or empty folder")
+    parser.add_argument(
+        "-o", "--output", metavar="DIR", type=Path, required=True, help="a new or empty folder"
+    )
     options = parser.parse_args(arguments)
     from molglot.files import atomic
     from molglot.models.runs import Run
@@ -24,4 +28,6 @@ def main(arguments: Sequence[str]) -> None:
     with atomic(output) as scratch:
         for part in load(model):
             part.save_pretrained(scratch)
-    print(f"Exported to {output}. It reads and writes {run.notation.upper()}, with {model.prompt_style} prompts.")
+    print(
+        f"Exported to {output}. It reads and writes {run.notation.upper()}, with {model.prompt_style} prompts."
+    )

@@ -18,7 +18,9 @@ _NEEDS_MORE = {
 
 
 def main(arguments: Sequence[str]) -> None:
-    parser = argparse.ArgumentParser("molglot predict", description="Ask a trained run. Prints one answer a line.")
+    parser = argparse.ArgumentParser(
+        "molglot predict", description="Ask a trained run. Prints one answer a line."
+    )
     parser.add_argument("run", metavar="RUN", help="a training run's folder")
     parser.add_argument(
         "inputs",
@@ -30,16 +32,26 @@ def main(arguments: Sequence[str]) -> None:
     parser.add_argument("--task", help="which of the run's tasks; by default its first")
     parser.add_argument("--beams", type=int, help="by default the model preset's")
     parser.add_argument("--constrain", action="store_true", help="keep to each spectrum's formula")
-    parser.add_argument("--json", action="store_true", help="print saved answers: JSON Lines with id and output")
+    parser.add_argument(
+        "--json", action="store_true", help="print saved answers: JSON Lines with id and output"
+    )
     options = parser.parse_intermixed_args(arguments)
     inputs = options.inputs or [line.strip() for line in sys.stdin if line.strip()]
-    for identifier, outputs in answers(options.run, inputs, options.task, options.beams, options.constrain):
-        line = json.dumps({"id": identifier, "output": outputs[0] if len(outputs) == 1 else outputs})
+    for identifier, outputs in answers(
+        options.run, inputs, options.task, options.beams, options.constrain
+    ):
+        line = json.dumps(
+            {"id": identifier, "output": outputs[0] if len(outputs) == 1 else outputs}
+        )
         print(line if options.json else "\t".join(" ".join(output.split()) for output in outputs))
 
 
 def answers(
-    folder: str | Path, inputs: Sequence[str], task_name: str | None, beams: int | None = None, constrain: bool = False
+    folder: str | Path,
+    inputs: Sequence[str],
+    task_name: str | None,
+    beams: int | None = None,
+    constrain: bool = False,
 ) -> list[tuple[str, list[str]]]:
     """Each input's id and ranked outputs, in order. A bare molecule comes as SMILES in any notation."""
     from molglot.chem.notation import to_smiles
@@ -53,7 +65,11 @@ def answers(
 
     run = Run.open(folder)
     if not run.tasks or not inputs:
-        raise MolglotError("There is no input." if run.tasks else f"{folder} was trained on no task, only on embeddings.")
+        raise MolglotError(
+            "There is no input."
+            if run.tasks
+            else f"{folder} was trained on no task, only on embeddings."
+        )
     name = task_name or run.tasks[0]
     require_choice("--task", name, run.tasks)
     config = compose("evaluate", [f"benchmark={name}"]).config["benchmark"]["task"]
@@ -67,7 +83,9 @@ def answers(
         raise MolglotError(f"{error}.{form}") from error
     generator = model.generator(Decoding(beams=beams, constrain=constrain))
     completions = {each.id: each for each in generate_distinct(generator.generate, requests)}
-    if cut := sum(each.finish_reason == "length" or bool(each.input_cut_at) for each in completions.values()):
+    if cut := sum(
+        each.finish_reason == "length" or bool(each.input_cut_at) for each in completions.values()
+    ):
         log.warning("%s inputs or answers were cut at the model's token limit.", cut)
 
     def readable(output: str) -> str:
@@ -75,4 +93,7 @@ def answers(
             return output
         return to_smiles(tagged_molecule(output) or after_reasoning(output), run.notation)
 
-    return [(each.id, [readable(output) for output in completions[each.id].outputs]) for each in requests]
+    return [
+        (each.id, [readable(output) for output in completions[each.id].outputs])
+        for each in requests
+    ]

@@ -37,14 +37,31 @@ def _described(result: Result) -> str:
     first = result.headline[0]
     sliced = (f"/{first}", f"/{first}_drop", "/accuracy_gain", "/unchanged")
     names += [name for name in metrics if "/" not in name and name not in names]
-    names += [name for name in metrics if name.count("/") == 1 and name.endswith(sliced) and name not in names]
+    names += [
+        name
+        for name in metrics
+        if name.count("/") == 1 and name.endswith(sliced) and name not in names
+    ]
     rows = [
-        (name, _figure(each["value"]), f"{_figure(each['low'])} to {_figure(each['high'])}" if "low" in each else "", _figure(each.get("chance")))
+        (
+            name,
+            _figure(each["value"]),
+            f"{_figure(each['low'])} to {_figure(each['high'])}" if "low" in each else "",
+            _figure(each.get("chance")),
+        )
         for name, each in ((name, metrics[name]) for name in names)
     ]
-    table = tabulate(rows, (f"{result.benchmark} (n={result.n:,})", "value", "95% interval", "chance"), disable_numparse=True)
+    table = tabulate(
+        rows,
+        (f"{result.benchmark} (n={result.n:,})", "value", "95% interval", "chance"),
+        disable_numparse=True,
+    )
     tokens = result.provenance.get("tokens") if result.provenance["engine"] == "api" else None
-    spent = [f"Tokens: {tokens['prompt']:,} in prompts, {tokens['completion']:,} in replies."] if tokens else []
+    spent = (
+        [f"Tokens: {tokens['prompt']:,} in prompts, {tokens['completion']:,} in replies."]
+        if tokens
+        else []
+    )
     return "\n".join(["", table, *(f"Note: {note}" for note in result.summary.notes), *spent])
 
 
@@ -53,13 +70,28 @@ def _mollangbench_table(results: Sequence[Result]) -> str:
     recognition, editing, generation = (result.metrics() for result in results)
 
     def cell(metrics: dict[str, Any], *names: str) -> str:
-        return " / ".join(_figure(metrics[name]["value"]) if name in metrics else "-" for name in names)
+        return " / ".join(
+            _figure(metrics[name]["value"]) if name in metrics else "-" for name in names
+        )
 
-    subtasks = [name.split("/")[0] for name in recognition if name.count("/") == 1 and name.endswith("/accuracy")]
-    rows = [(name, cell(recognition, f"{name}/accuracy", f"{name}/localization")) for name in subtasks]
-    rows.append(("recognition (accuracy / localization)", cell(recognition, "accuracy", "localization")))
+    subtasks = [
+        name.split("/")[0]
+        for name in recognition
+        if name.count("/") == 1 and name.endswith("/accuracy")
+    ]
+    rows = [
+        (name, cell(recognition, f"{name}/accuracy", f"{name}/localization")) for name in subtasks
+    ]
+    rows.append(
+        ("recognition (accuracy / localization)", cell(recognition, "accuracy", "localization"))
+    )
     for name, metrics in (("editing", editing), ("generation", generation)):
-        rows.append((f"{name} (validity / tanimoto / accuracy)", cell(metrics, "validity", "tanimoto", "accuracy")))
+        rows.append(
+            (
+                f"{name} (validity / tanimoto / accuracy)",
+                cell(metrics, "validity", "tanimoto", "accuracy"),
+            )
+        )
     return "\n" + tabulate(rows, ("MolLangBench", ""), disable_numparse=True)
 
 

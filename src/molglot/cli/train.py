@@ -17,9 +17,22 @@ log = logging.getLogger(__name__)
 
 #: What does not change a run's result, and so may change when it is resumed.
 _INCIDENTAL = (
-    *("output_dir", "resume", "logger", "checkpoint_every", "workers", "token_budget", "gradient_checkpointing"),
+    *(
+        "output_dir",
+        "resume",
+        "logger",
+        "checkpoint_every",
+        "workers",
+        "token_budget",
+        "gradient_checkpointing",
+    ),
     *("trainer.devices", "trainer.accelerator", "trainer.num_nodes", "trainer.enable_progress_bar"),
-    *("trainer.log_every_n_steps", "decoding.devices", "decoding.batch_size", "model.trust_remote_code"),
+    *(
+        "trainer.log_every_n_steps",
+        "decoding.devices",
+        "decoding.batch_size",
+        "model.trust_remote_code",
+    ),
 )
 
 
@@ -34,14 +47,23 @@ def train(invocation: Invocation) -> Path:
     if invocation.config["resume"] is not None:
         invocation = _resumed(invocation)
     folder = Path(invocation.config["output_dir"]).expanduser()
-    if invocation.config["resume"] is None and any((folder / name).exists() for name in (RECORD, "adapter", "model")):
-        raise MolglotError(f"{folder} already holds a run. Carry it on with resume={folder}, or choose another output_dir.")
+    if invocation.config["resume"] is None and any(
+        (folder / name).exists() for name in (RECORD, "adapter", "model")
+    ):
+        raise MolglotError(
+            f"{folder} already holds a run. Carry it on with resume={folder}, or choose another output_dir."
+        )
     # Imported here, so that --help and the mistakes above are quick.
     from molglot.training import lightning
 
     settings = invocation.config["trainer"]
     lightning.check(settings)
-    lightning.on_every_rank(settings, _train_as_rank if lightning.local_ranks(settings) > 1 else _train, invocation, folder)
+    lightning.on_every_rank(
+        settings,
+        _train_as_rank if lightning.local_ranks(settings) > 1 else _train,
+        invocation,
+        folder,
+    )
     return folder
 
 
@@ -75,22 +97,47 @@ def _train(invocation: Invocation, folder: Path) -> None:
         return
     if run is None:
         assert job
-        tasks = list(dict.fromkeys(lesson.task.name for lesson in job.course.lessons() if lesson.task))
-        run = Run(folder, job.model, recipe.notation, tasks, options, settings_of(invocation, _INCIDENTAL))
-    with locked(folder), tracked(build(config["logger"]) or None, folder, run.settings, invocation.sweep, resuming) as tracker:
+        tasks = list(
+            dict.fromkeys(lesson.task.name for lesson in job.course.lessons() if lesson.task)
+        )
+        run = Run(
+            folder, job.model, recipe.notation, tasks, options, settings_of(invocation, _INCIDENTAL)
+        )
+    with (
+        locked(folder),
+        tracked(
+            build(config["logger"]) or None, folder, run.settings, invocation.sweep, resuming
+        ) as tracker,
+    ):
         try:
             if job:
                 if not resuming:
                     write_text(folder / CONFIG, yaml.safe_dump(config, sort_keys=False))
                     run.save()
-                log.info("\n".join([*job.course.notes, f"Training for {job.schedule.steps:,} steps in {folder}"]))
+                log.info(
+                    "\n".join(
+                        [
+                            *job.course.notes,
+                            f"Training for {job.schedule.steps:,} steps in {folder}",
+                        ]
+                    )
+                )
                 job.fit(folder, tracker)
                 run = replace(run, trained=True, notes=job.course.notes)
                 run.save()
                 del job  # The benchmarks load the saved model, as a later evaluation would.
             model = replace(run.trained_model(), trust_remote_code=recipe.model.trust_remote_code)
             print(f"Saved: {model.weights}")
-            setup = Setup(folder, model, None, run.notation, recipe.encodable_only, decoding, run.settings, run.training_molecules())
+            setup = Setup(
+                folder,
+                model,
+                None,
+                run.notation,
+                recipe.encodable_only,
+                decoding,
+                run.settings,
+                run.training_molecules(),
+            )
             score_all(closing, setup, tracker)
         except KeyboardInterrupt:
             raise KeyboardInterrupt(f"Carry on with: molglot train resume={folder}") from None
@@ -108,8 +155,12 @@ def _resumed(invocation: Invocation) -> Invocation:
             _copy(key.split("."), invocation.config, config)
             _copy(key.split("."), invocation.config, config["make"])
         elif typed.get(key) != run.settings.get(key):
-            raise MolglotError(f"A run resumes with its own settings, and its {key} is {run.settings.get(key)}.")
-    return replace(invocation, config=config | {"resume": str(run.folder), "output_dir": str(run.folder)})
+            raise MolglotError(
+                f"A run resumes with its own settings, and its {key} is {run.settings.get(key)}."
+            )
+    return replace(
+        invocation, config=config | {"resume": str(run.folder), "output_dir": str(run.folder)}
+    )
 
 
 def _copy(keys: list[str], source: Any, target: Any) -> None:

@@ -57,14 +57,20 @@ class Amore(Benchmark):
             samples = []
             for index, kind in enumerate(kinds):
                 texts = [render(spellings[row.id][index].text, setup.notation) for row in examples]
-                part, ranks, nearest = _rank(queries, _embed_changed(embedder, texts, originals, queries))
-                unchanged = Resampled([{"same": a == b} for a, b in zip(originals, texts, strict=True)])
+                part, ranks, nearest = _rank(
+                    queries, _embed_changed(embedder, texts, originals, queries)
+                )
+                unchanged = Resampled(
+                    [{"same": a == b} for a, b in zip(originals, texts, strict=True)]
+                )
                 part.metrics["unchanged"] = unchanged.mean("same")
                 part.notes += unchanged_note(kind, part.metrics["unchanged"].value, setup.notation)
                 part.notes += [f"{kind}: {note}" for note in embedder.notes(texts)]
                 summary.add_slice(kind, part)
                 samples += [
-                    _sample(kind, examples[i], originals[i], texts, i, ranks[i], nearest[i], examples)
+                    _sample(
+                        kind, examples[i], originals[i], texts, i, ranks[i], nearest[i], examples
+                    )
                     for i in range(len(examples))
                 ]
             provenance = origin | {
@@ -76,7 +82,9 @@ class Amore(Benchmark):
                 "settings": dict(setup.settings),
             }
             headline = [f"{kind}/{metric}" for metric in HEADLINE for kind in kinds]
-            result = Result(self.name, len(examples), headline, summary, samples, provenance, rows.skipped)
+            result = Result(
+                self.name, len(examples), headline, summary, samples, provenance, rows.skipped
+            )
             found = ({"id": each["id"], "output": each["output"]} for each in samples)
             write_json_lines(folder / predictions.PREDICTIONS, found)
             result.write(folder)
@@ -91,7 +99,9 @@ def _distinct_molecules(rows: Rows) -> Rows:
     return rows.keeping(kept, "repeat a molecule, and are left out")
 
 
-def _embed_changed(embedder: Embedder, texts: list[str], originals: list[str], known: Vectors) -> Vectors:
+def _embed_changed(
+    embedder: Embedder, texts: list[str], originals: list[str], known: Vectors
+) -> Vectors:
     changed = [index for index, text in enumerate(texts) if text != originals[index]]
     vectors = {layer: each.copy() for layer, each in known.items()}
     if changed:
@@ -124,7 +134,14 @@ def _estimates(ranks: Sequence[int]) -> dict[str, Estimate]:
 
 
 def _sample(
-    kind: str, row: Example, query: str, corpus: list[str], own: int, rank: int, other: int, rows: list[Example]
+    kind: str,
+    row: Example,
+    query: str,
+    corpus: list[str],
+    own: int,
+    rank: int,
+    other: int,
+    rows: list[Example],
 ) -> dict[str, Any]:
     found = own if rank == 1 else other
     return {

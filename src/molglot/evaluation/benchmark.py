@@ -51,7 +51,9 @@ class Benchmark(ABC):
     def __post_init__(self) -> None:
         require_count("benchmark.limit", self.limit)
         if isinstance(self.rewrites, str):
-            raise MolglotError(f"benchmark.rewrites is a list: 'benchmark.rewrites=[{self.rewrites}]'.")
+            raise MolglotError(
+                f"benchmark.rewrites is a list: 'benchmark.rewrites=[{self.rewrites}]'."
+            )
         for kind in self.rewrites:
             require_choice("benchmark.rewrites", kind, REWRITES)
 
@@ -105,7 +107,9 @@ def overlap_notes(rows: Sequence[Example], trained_on: Collection[str]) -> list[
     if not trained_on:
         return []
     seen = sum(key in trained_on for key in skeleton_keys(row.inputs["smiles"] for row in rows))
-    note = f"{seen:,} of {len(rows):,} examples share an InChIKey first block with the training data."
+    note = (
+        f"{seen:,} of {len(rows):,} examples share an InChIKey first block with the training data."
+    )
     return [note] if seen else []
 
 

@@ -38,8 +38,14 @@ _FIELD_TYPES = {
 def to_line(completion: Completion) -> dict[str, Any]:
     fields = asdict(completion)
     outputs = fields.pop("outputs")
-    known = {name: value for name, value in fields.items() if value is not None and value is not False}
-    return {"id": completion.id, "output": outputs[0] if len(outputs) == 1 else list(outputs), **known}
+    known = {
+        name: value for name, value in fields.items() if value is not None and value is not False
+    }
+    return {
+        "id": completion.id,
+        "output": outputs[0] if len(outputs) == 1 else list(outputs),
+        **known,
+    }
 
 
 def from_line(line: Mapping[str, Any]) -> Completion:
@@ -56,7 +62,10 @@ def from_line(line: Mapping[str, Any]) -> Completion:
     for name, value in fields.items():
         if not isinstance(value, _FIELD_TYPES[name]):
             raise ValueError(f"its {name} is not of type {_FIELD_TYPES[name].__name__}")
-    if not all(type(p) in (int, float) and 0 <= p <= 1 for p in fields.get("choice_probabilities", {}).values()):
+    if not all(
+        type(p) in (int, float) and 0 <= p <= 1
+        for p in fields.get("choice_probabilities", {}).values()
+    ):
         raise ValueError("its choice_probabilities are not all between 0 and 1")
     return Completion(str(line["id"]).strip(), tuple(outputs), **fields)
 
@@ -78,7 +87,9 @@ def read_settings(folder: Path) -> dict[str, Any]:
     return read_versioned_json(folder / SETTINGS, FORMAT) if (folder / SETTINGS).is_file() else {}
 
 
-def predict(generator: Generator, requests: Sequence[Request], inputs: Mapping[str, str], folder: Path) -> tuple[dict[str, Completion], str]:
+def predict(
+    generator: Generator, requests: Sequence[Request], inputs: Mapping[str, str], folder: Path
+) -> tuple[dict[str, Completion], str]:
     """Answer what the folder's file lacks or failed on, saving each answer as it arrives.
 
     Returns the answers by id, and the engines that made them.
@@ -100,10 +111,16 @@ def predict(generator: Generator, requests: Sequence[Request], inputs: Mapping[s
         log.info("%s of %s answers are already saved in %s", done, len(requests), path)
     with (
         path.open("a", encoding="utf-8") as file,
-        tqdm(desc=folder.name, total=len(requests), initial=done, unit="answer", disable=None) as bar,
+        tqdm(
+            desc=folder.name, total=len(requests), initial=done, unit="answer", disable=None
+        ) as bar,
     ):
         for completion in generate_distinct(generator.generate, missing, known):
-            asked = {"request": fingerprints[completion.id], "input_digest": inputs[completion.id], "engine": generator.engine()}
+            asked = {
+                "request": fingerprints[completion.id],
+                "input_digest": inputs[completion.id],
+                "engine": generator.engine(),
+            }
             file.write(json.dumps(to_line(completion) | asked) + "\n")
             file.flush()
             answers[completion.id] = completion
@@ -113,7 +130,9 @@ def predict(generator: Generator, requests: Sequence[Request], inputs: Mapping[s
 
 
 def generate_distinct(
-    generate: Callable[[Sequence[Request]], Iterator[Completion]], requests: Iterable[Request], known: Mapping[str, Completion] | None = None
+    generate: Callable[[Sequence[Request]], Iterator[Completion]],
+    requests: Iterable[Request],
+    known: Mapping[str, Completion] | None = None,
 ) -> Iterator[Completion]:
     """Ask each distinct request once. Its copies cost no tokens, and carry no counts."""
     alike: dict[str, list[Request]] = defaultdict(list)
@@ -121,7 +140,10 @@ def generate_distinct(
         alike[fingerprint(request)].append(request)
 
     def copies(completion: Completion, others: list[Request]) -> list[Completion]:
-        return [replace(completion, id=each.id, prompt_tokens=None, completion_tokens=None) for each in others]
+        return [
+            replace(completion, id=each.id, prompt_tokens=None, completion_tokens=None)
+            for each in others
+        ]
 
     for key, completion in (known or {}).items():
         yield from copies(completion, alike.pop(key, []))
@@ -134,7 +156,13 @@ def generate_distinct(
 
 def fingerprint(request: Request) -> str:
     image = hashlib.sha256(request.image).hexdigest() if request.image else ""
-    parts = [request.prompt, image, *request.choices, str(request.candidates), request.formula or ""]
+    parts = [
+        request.prompt,
+        image,
+        *request.choices,
+        str(request.candidates),
+        request.formula or "",
+    ]
     # A prompt shows only the strongest peaks, and a library search uses them all.
     if request.query and (spectrum := request.query.spectrum):
         parts.append(repr((spectrum.mzs, spectrum.intensities)))
@@ -147,7 +175,9 @@ def _whole_lines(path: Path) -> list[dict[str, Any]]:
     try:
         return [json.loads(line) for line in lines if line.strip()]
     except ValueError as error:
-        raise MolglotError(f"{path} is damaged ({error}). Delete the bad line, or the file.") from error
+        raise MolglotError(
+            f"{path} is damaged ({error}). Delete the bad line, or the file."
+        ) from error
 
 
 def _differences(held: Any, wanted: Any, name: str = "") -> list[str]:

@@ -73,7 +73,9 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except Timeout:
-        raise MolglotError(f"Another command is writing to {folder}. Choose another output_dir.") from None
+        raise MolglotError(
+            f"Another command is writing to {folder}. Choose another output_dir."
+        ) from None
     try:
         yield
     finally:

@@ -32,7 +32,9 @@ class SavedAnswers:
     rows: Rows | None = None
     task: str | None = None
 
-    def join(self, benchmark: str, examples: Sequence[Example]) -> tuple[dict[str, Completion], list[str]]:
+    def join(
+        self, benchmark: str, examples: Sequence[Example]
+    ) -> tuple[dict[str, Completion], list[str]]:
         """The answers by example id, and notes on those that are missing or left over."""
         ids = {example.id for example in examples}
         numbered = {
@@ -40,7 +42,10 @@ class SavedAnswers:
             for each in examples
             if "row" in each.tags and "parent" not in each.tags
         }
-        named = [(_example_id(file, each.id, benchmark, ids, numbered), each) for file, each in self.batched]
+        named = [
+            (_example_id(file, each.id, benchmark, ids, numbered), each)
+            for file, each in self.batched
+        ]
         named += [(each.id.removeprefix(f"{benchmark}/"), each) for each in self.plain]
         answers: dict[str, Completion] = {}
         for identifier, completion in named:
@@ -50,7 +55,9 @@ class SavedAnswers:
             if earlier is None or earlier.error:
                 answers[identifier] = replace(completion, id=identifier)
             elif not completion.error and completion.outputs != earlier.outputs:
-                raise MolglotError(f"{self.path} has two different answers for the id {identifier}.")
+                raise MolglotError(
+                    f"{self.path} has two different answers for the id {identifier}."
+                )
         if not answers:
             raise MolglotError(
                 f"No id in {self.path} belongs to {benchmark}: it has {named[0][1].id!r}, and the data "
@@ -58,7 +65,9 @@ class SavedAnswers:
             )
         notes = []
         if missing := len(ids) - len(answers):
-            notes.append(f"{missing:,} of {len(ids):,} examples have no saved answer, and count as wrong.")
+            notes.append(
+                f"{missing:,} of {len(ids):,} examples have no saved answer, and count as wrong."
+            )
         if unused := sum(identifier not in ids for identifier, _ in named):
             notes.append(f"{unused:,} saved answers belong to no example here, and were left out.")
         return answers, notes
@@ -72,7 +81,11 @@ def read_saved_answers(path: Path) -> SavedAnswers:
     for file in sorted(path.rglob("*.jsonl")) if path.is_dir() else [path]:
         with open_text(file) as text:
             # Not splitlines: an answer may hold other separators.
-            lines = [(n, line.rstrip("\r")) for n, line in enumerate(text.read().split("\n"), 1) if line.strip()]
+            lines = [
+                (n, line.rstrip("\r"))
+                for n, line in enumerate(text.read().split("\n"), 1)
+                if line.strip()
+            ]
         header = tuple(cell.strip().lower() for cell in lines[0][1].split("\t")) if lines else ()
         if header in _MOLT5_HEADERS:
             return _read_molt5(file, lines[1:], *_MOLT5_HEADERS[header])
@@ -99,7 +112,9 @@ def read_saved_answers(path: Path) -> SavedAnswers:
     return saved
 
 
-def _read_molt5(file: Path, lines: list[tuple[int, str]], task: str, given: str, wanted: str) -> SavedAnswers:
+def _read_molt5(
+    file: Path, lines: list[tuple[int, str]], task: str, given: str, wanted: str
+) -> SavedAnswers:
     """Tab-separated with no quoting: a quotation mark is part of the text."""
     lined, answers, skipped = [], [], []
     for row, (number, line) in enumerate(lines):
@@ -126,7 +141,9 @@ def _example_id(
     subtasks = {subtask for subtask, _ in numbered} - {""}
     # The id says which set it belongs to, or else the nearest part of the file's path does.
     for hint in (official[1] or "", *reversed(file.resolve().parts[-4:])):
-        if found := [subtask for subtask in subtasks if re.search(rf"(?<![a-z]){subtask}(?![a-z])", hint)]:
+        if found := [
+            subtask for subtask in subtasks if re.search(rf"(?<![a-z]){subtask}(?![a-z])", hint)
+        ]:
             return numbered.get((found[0], str(int(official[2]))))
         sets = [name for name, word in _BENCHMARK_WORDS.items() if word in hint.lower()]
         if sets and benchmark not in sets:

@@ -43,16 +43,24 @@ def score_examples(
 
 
 def count_statuses(rows: Sequence[Scored]) -> dict[str, int]:
-    return {str(status): count for status, count in Counter(row.score.status for row in rows).items()}
+    return {
+        str(status): count for status, count in Counter(row.score.status for row in rows).items()
+    }
 
 
 def answer_notes(rows: Sequence[Scored]) -> list[str]:
     """What went wrong on the way to the answers, counted."""
-    faults = [f"{count:,} {status}" for status, count in count_statuses(rows).items() if status != Status.OK]
+    faults = [
+        f"{count:,} {status}"
+        for status, count in count_statuses(rows).items()
+        if status != Status.OK
+    ]
     notes = [f"Of {len(rows):,} answers: {', '.join(faults)}."] if faults else []
     completions = [row.completion for row in rows]
     if errors := [each.error for each in completions if each.error]:
-        notes.append(f"Failed requests count as wrong, and a rerun asks them again. The first: {errors[0]}")
+        notes.append(
+            f"Failed requests count as wrong, and a rerun asks them again. The first: {errors[0]}"
+        )
     cuts: dict[int, int] = defaultdict(int)
     for each in completions:
         if each.input_cut_at:

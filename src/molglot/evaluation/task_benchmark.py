@@ -76,16 +76,29 @@ class TaskBenchmark(Benchmark):
             }
             samples = [sample_line(task, row) for row in rows]
             n, skipped = len(scored[ORIGINAL]), exam.rows.skipped
-            result = Result(self.name, n, task.headline, summary, samples, provenance, skipped, count_statuses(rows))
+            result = Result(
+                self.name,
+                n,
+                task.headline,
+                summary,
+                samples,
+                provenance,
+                skipped,
+                count_statuses(rows),
+            )
             result.write(folder)
         return result
 
     def prepare(self, setup: Setup) -> Exam:
-        prompting = setup.model.prompting(setup.notation) if setup.model else Prompting(setup.notation)
+        prompting = (
+            setup.model.prompting(setup.notation) if setup.model else Prompting(setup.notation)
+        )
         task = self.task(prompting)
         carried = setup.saved.rows if setup.saved else None
         if setup.saved and carried and (setup.saved.task != task.name or self.rewrites):
-            raise MolglotError(f"{setup.saved.path} holds answers for benchmark={setup.saved.task}.")
+            raise MolglotError(
+                f"{setup.saved.path} holds answers for benchmark={setup.saved.task}."
+            )
         rows, data = self._chosen(carried or self.source.rows(self.split), setup)
         if setup.saved and carried:
             data["path"] = str(setup.saved.path)
@@ -98,10 +111,16 @@ class TaskBenchmark(Benchmark):
             if "smiles" not in originals[0].inputs:
                 raise MolglotError(f"benchmark.rewrites: {self.name} shows no molecule to rewrite.")
             molecules = {example.id: example.inputs["smiles"] for example in originals}
-            spellings, notes = respellings(molecules, kinds, self.seed, setup.needs_selfies, published)
+            spellings, notes = respellings(
+                molecules, kinds, self.seed, setup.needs_selfies, published
+            )
             if not spellings:
                 raise MolglotError(notes[0])
-            rows = Rows([row for row in rows.examples if row.id in spellings], rows.notes + notes, rows.skipped)
+            rows = Rows(
+                [row for row in rows.examples if row.id in spellings],
+                rows.notes + notes,
+                rows.skipped,
+            )
             variants[ORIGINAL] = originals = [each for each in originals if each.id in spellings]
             for index, kind in enumerate(kinds):
                 variants[kind] = [
@@ -109,17 +128,23 @@ class TaskBenchmark(Benchmark):
                     for each in originals
                 ]
         if self.structure_first:
-            variants[STRUCTURE_FIRST] = [variant(each, STRUCTURE_FIRST, asked=STRUCTURE_FIRST) for each in originals]
+            variants[STRUCTURE_FIRST] = [
+                variant(each, STRUCTURE_FIRST, asked=STRUCTURE_FIRST) for each in originals
+            ]
         exam = Exam(task, variants, rows, data)
         if len({example.id for example in exam.examples}) < len(exam.examples):
-            raise MolglotError("The data's ids collide with those of its rewrites, ID:REWRITE. Rename them.")
+            raise MolglotError(
+                "The data's ids collide with those of its rewrites, ID:REWRITE. Rename them."
+            )
         return exam
 
     def _with_official_prompts(self, task: Task, rows: Rows) -> Task:
         if task.prompting.notation != "smiles":
             raise MolglotError("benchmark.prompts: the official prompts are for notation=smiles.")
         pictured = task.settings().get("image", "none") != "none"
-        names = {"/".join(filter(None, (task.name, row.tags.get("subtask")))) for row in rows.examples}
+        names = {
+            "/".join(filter(None, (task.name, row.tags.get("subtask")))) for row in rows.examples
+        }
         folder = Path(str(self.prompts)).expanduser()
         templates = {name: read_prompts(folder, name, pictured) for name in sorted(names)}
         return self.task(replace(task.prompting, style="full", templates=templates))
@@ -129,7 +154,9 @@ class TaskBenchmark(Benchmark):
     ) -> tuple[Mapping[str, Completion], dict[str, Any], list[str]]:
         assert setup.model
         notes: list[str] = []
-        generator = setup.model.generator(setup.decoding, lambda path: self._library(path, setup, exam, notes))
+        generator = setup.model.generator(
+            setup.decoding, lambda path: self._library(path, setup, exam, notes)
+        )
         requests = [exam.task.request(example) for example in exam.examples]
         origin = generator.describe()
         predictions.claim(folder, origin | {"notation": setup.notation})
@@ -141,21 +168,32 @@ class TaskBenchmark(Benchmark):
     ) -> tuple[Mapping[str, Completion], dict[str, Any], list[str]]:
         notation = exam.task.prompting.notation
         answers, notes = saved.join(self.name, exam.examples)
-        made_under = predictions.read_settings(saved.path.parent) if saved.path.name == predictions.PREDICTIONS else {}
+        made_under = (
+            predictions.read_settings(saved.path.parent)
+            if saved.path.name == predictions.PREDICTIONS
+            else {}
+        )
         if made_under.get("notation", notation) != notation:
-            raise MolglotError(f"{saved.path} was made with notation={made_under['notation']}. Say so.")
+            raise MolglotError(
+                f"{saved.path} was made with notation={made_under['notation']}. Say so."
+            )
         _refuse_other_examples(saved, exam)
         lines = [predictions.to_line(answer) for answer in answers.values()]
         origin = {
-            "model": made_under.get("model") or {"name": saved.path.name, "answers": digest(map(repr, lines))},
+            "model": made_under.get("model")
+            or {"name": saved.path.name, "answers": digest(map(repr, lines))},
             "decoding": made_under.get("decoding", {}),
         }
         if saved.path.resolve() != (folder / predictions.PREDICTIONS).resolve():
-            predictions.claim(folder, origin | {"notation": notation, "saved": str(saved.path.resolve())})
+            predictions.claim(
+                folder, origin | {"notation": notation, "saved": str(saved.path.resolve())}
+            )
             write_json_lines(folder / predictions.PREDICTIONS, lines)
         return answers, origin | {"engine": "saved answers"}, notes
 
-    def _library(self, path: str | None, setup: Setup, exam: Exam, notes: list[str]) -> list[tuple[Request, str]]:
+    def _library(
+        self, path: str | None, setup: Setup, exam: Exam, notes: list[str]
+    ) -> list[tuple[Request, str]]:
         if path is not None:
             source = self.source.at(path)
             rows = source.rows(None if source.is_used_whole() else "train")
@@ -170,7 +208,10 @@ class TaskBenchmark(Benchmark):
         notes += [f"Library: {note}" for note in rows.notes]
         keys = set(molecule_keys(rows.examples))
         notes += overlap_notes(exam.rows.examples, keys)
-        return [(exam.task.request(each), exam.task.target(each)) for each in map(exam.task.pose, rows.examples)]
+        return [
+            (exam.task.request(each), exam.task.target(each))
+            for each in map(exam.task.pose, rows.examples)
+        ]
 
 
 def sample_line(task: Task, row: Scored) -> dict[str, Any]:
@@ -179,9 +220,13 @@ def sample_line(task: Task, row: Scored) -> dict[str, Any]:
         "id": example.id,
         "prompt": task.prompt(example),
         "output": predictions.to_line(row.completion)["output"],
-        "reference": example.reference if isinstance(example.reference, str) else task.target(example),
+        "reference": example.reference
+        if isinstance(example.reference, str)
+        else task.target(example),
         "status": str(row.score.status),
-        "scores": {name: float(value) for name, value in row.score.values.items() if "." not in name},
+        "scores": {
+            name: float(value) for name, value in row.score.values.items() if "." not in name
+        },
         "answer": row.score.answer,
         "tags": dict(example.tags),
     }
@@ -194,7 +239,12 @@ def sample_line(task: Task, row: Scored) -> dict[str, Any]:
 def _subject(example: Example) -> str:
     spectrum = example.inputs.get("spectrum")
     about = spectrum and spectrum.mzs[spectrum.intensities.index(max(spectrum.intensities))]
-    return repr((example.inputs.get("smiles") or example.inputs.get("description") or about, example.tags.get("subtask")))
+    return repr(
+        (
+            example.inputs.get("smiles") or example.inputs.get("description") or about,
+            example.tags.get("subtask"),
+        )
+    )
 
 
 def _token_totals(completions: Sequence[Completion]) -> dict[str, int]:
@@ -207,8 +257,12 @@ def _token_totals(completions: Sequence[Completion]) -> dict[str, int]:
 def _refuse_other_notation(rows: Sequence[Scored], notation: str) -> None:
     """Most SELFIES also parse as SMILES, of another molecule, so the mistake would be silent."""
     answers = [row.score.answer for row in rows if row.score.answer]
-    bracketed = sum(answer.startswith("[") and answer.endswith("]") and "(" not in answer for answer in answers)
-    selfies_like = any("[Branch" in answer or "[Ring" in answer or "[=" in answer for answer in answers)
+    bracketed = sum(
+        answer.startswith("[") and answer.endswith("]") and "(" not in answer for answer in answers
+    )
+    selfies_like = any(
+        "[Branch" in answer or "[Ring" in answer or "[=" in answer for answer in answers
+    )
     if notation == "smiles" and selfies_like and bracketed > len(answers) / 2:
         raise MolglotError("The saved answers look like SELFIES. Score them with notation=selfies.")
 

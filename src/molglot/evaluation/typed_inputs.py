@@ -34,7 +34,11 @@ def typed_examples(task: Task, inputs: Sequence[str], options: Mapping[str, Any]
 def _example(task: Task, text: str) -> Example:
     if task.reference_field == "smiles":
         return Example("", {"description": text})
-    smiles, *rest = text.split(maxsplit=1) if task.name in ("recognition", "editing") and text.strip() else [text]
+    smiles, *rest = (
+        text.split(maxsplit=1)
+        if task.name in ("recognition", "editing") and text.strip()
+        else [text]
+    )
     atoms = len(heavy_atoms(parse(smiles)))
     inputs = {"smiles": tidy(smiles)}
     if task.name not in ("recognition", "editing"):
@@ -45,9 +49,13 @@ def _example(task: Task, text: str) -> Example:
         return Example("", inputs | {"edit_instructions": rest[0]})
     subtask, *targets = rest[0].split()
     require_choice("The subtask", subtask, SUBTASKS)
-    if len(targets) != target_count(subtask) or not all(each.isdigit() and int(each) < atoms for each in targets):
+    if len(targets) != target_count(subtask) or not all(
+        each.isdigit() and int(each) < atoms for each in targets
+    ):
         raise ValueError(f"{subtask} takes {target_count(subtask)} atom indices below {atoms}")
-    return Example("", {**inputs, "target_atoms": tuple(map(int, targets))}, Label(0), {"subtask": subtask})
+    return Example(
+        "", {**inputs, "target_atoms": tuple(map(int, targets))}, Label(0), {"subtask": subtask}
+    )
 
 
 def _spectra(task: Task, files: Sequence[Path], max_peaks: int) -> list[Example]:
@@ -57,6 +65,8 @@ def _spectra(task: Task, files: Sequence[Path], max_peaks: int) -> list[Example]
         for note in [*spectra.notes, *listed(file, spectra.skipped)]:
             log.warning("%s", note)
         for example in spectra.examples:
-            identifier = example.id if example.id not in examples else f"{example.id}#{len(examples)}"
+            identifier = (
+                example.id if example.id not in examples else f"{example.id}#{len(examples)}"
+            )
             examples[identifier] = replace(task.pose(example), id=identifier)
     return list(examples.values())

@@ -39,7 +39,9 @@ def respellings(
         return [Spelling(text, ()) for text in texts] if faithful else None
 
     ids = list(molecules)
-    found = {i: each for i, each in zip(ids, parallel_map(spell, ids), strict=True) if each is not None}
+    found = {
+        i: each for i, each in zip(ids, parallel_map(spell, ids), strict=True) if each is not None
+    }
     if needs_selfies:
         good = encodable(spelling.text for each in found.values() for spelling in each)
         found = {i: each for i, each in found.items() if all(one.text in good for one in each)}
@@ -52,7 +54,9 @@ def respellings(
 
 
 def variant(example: Example, name: str, **tags: str) -> Example:
-    return replace(example, id=f"{example.id}:{name}", tags={**example.tags, "parent": example.id, **tags})
+    return replace(
+        example, id=f"{example.id}:{name}", tags={**example.tags, "parent": example.id, **tags}
+    )
 
 
 def compare(task: Task, scored: Mapping[str, list[Scored]]) -> Summary:
@@ -66,15 +70,21 @@ def compare(task: Task, scored: Mapping[str, list[Scored]]) -> Summary:
         if name == ORIGINAL:
             continue
         part = task.summarize(rows)
-        for metric in [m for m in base.metrics if m in part.metrics and m.split("/")[-1] in task.headline]:
+        for metric in [
+            m for m in base.metrics if m in part.metrics and m.split("/")[-1] in task.headline
+        ]:
             if name == STRUCTURE_FIRST:
                 part.metrics[f"{metric}_gain"] = part.metrics[metric] - base.metrics[metric]
             else:
                 part.metrics[f"{metric}_drop"] = base.metrics[metric] - part.metrics[metric]
         if name != STRUCTURE_FIRST:
-            agreement = Resampled([_agreement(task, *pair) for pair in zip(originals, rows, strict=True)])
+            agreement = Resampled(
+                [_agreement(task, *pair) for pair in zip(originals, rows, strict=True)]
+            )
             part.metrics |= {metric: agreement.mean(metric) for metric in agreement.sums}
-            part.notes += unchanged_note(name, part.metrics["unchanged"].value, task.prompting.notation)
+            part.notes += unchanged_note(
+                name, part.metrics["unchanged"].value, task.prompting.notation
+            )
         summary.add_slice(name, part)
     return summary
 
@@ -82,10 +92,15 @@ def compare(task: Task, scored: Mapping[str, list[Scored]]) -> Summary:
 def unchanged_note(kind: str, share: float, notation: str) -> list[str]:
     if share < 1:
         return []
-    return [f"In {notation.upper()}, the {kind} rewrite changed no input, so its scores test nothing."]
+    return [
+        f"In {notation.upper()}, the {kind} rewrite changed no input, so its scores test nothing."
+    ]
 
 
 def _agreement(task: Task, original: Scored, rewritten: Scored) -> dict[str, float]:
     before, after = (task.render(row.example.inputs["smiles"]) for row in (original, rewritten))
     answer = original.score.answer
-    return {"unchanged": before == after, "same_answer": bool(answer) and answer == rewritten.score.answer}
+    return {
+        "unchanged": before == after,
+        "same_answer": bool(answer) and answer == rewritten.score.answer,
+    }

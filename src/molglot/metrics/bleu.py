@@ -25,7 +25,9 @@ def bleu_counts(name: str, reference: Tokens, answer: Tokens) -> dict[str, float
 
 def corpus_bleu(name: str, sums: Mapping[str, Floats], order: int = 4) -> Estimate:
     with np.errstate(divide="ignore", invalid="ignore"):
-        precisions = [sums[f"{name}.matched{n}"] / sums[f"{name}.total{n}"] for n in _ORDERS[:order]]
+        precisions = [
+            sums[f"{name}.matched{n}"] / sums[f"{name}.total{n}"] for n in _ORDERS[:order]
+        ]
         brevity = np.minimum(0, 1 - sums[f"{name}.reference"] / sums[f"{name}.answer"])
         return estimate(np.nan_to_num(np.exp(brevity + np.log(precisions).mean(axis=0))))
 

@@ -88,7 +88,9 @@ def resample(size: int, statistic: Callable[[Floats], Floats], stream: str = "")
     at_once = max(1, _MAX_DRAWS_AT_ONCE // size)
     for start in range(0, REPLICATES, at_once):
         draws = random.integers(size, size=(min(at_once, REPLICATES - start), size))
-        results.append(statistic(np.array([np.bincount(row, minlength=size) for row in draws], float)))
+        results.append(
+            statistic(np.array([np.bincount(row, minlength=size) for row in draws], float))
+        )
     return np.concatenate(results)
 
 

@@ -17,7 +17,9 @@ from molglot.metrics.bleu import bleu_counts
 
 SCIBERT = "allenai/scibert_scivocab_uncased"
 SCIBERT_SIZE = 31_090
-WORDNET_URL = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip"
+WORDNET_URL = (
+    "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip"
+)
 MAX_WORD_PIECES = 512
 
 _MARKERS = ("[PAD]", "[CLS]", "[SEP]")
@@ -57,7 +59,9 @@ class CaptionScorer:
             )
 
     def __call__(self, reference: str, caption: str) -> dict[str, float]:
-        values = {name: score.fmeasure for name, score in self._rouge.score(reference, caption).items()}
+        values = {
+            name: score.fmeasure for name, score in self._rouge.score(reference, caption).items()
+        }
         values["rougeL"] = _common_subsequence_f1(self._words(reference), self._words(caption))
         if self._tokenizer:
             wanted, given = self._pieces(reference), self._pieces(caption)

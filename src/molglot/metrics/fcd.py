@@ -14,7 +14,9 @@ def frechet_chemnet_distance(references: Sequence[str], answers: Sequence[str]) 
     import fcd
 
     model = fcd.load_ref_model()
-    with warnings.catch_warnings(action="ignore"):  # It warns of long SMILES, and of old NumPy names.
+    with warnings.catch_warnings(
+        action="ignore"
+    ):  # It warns of long SMILES, and of old NumPy names.
         first, second = (
             fcd.get_predictions(model, list(smiles), n_jobs=0).astype(float)
             for smiles in (references, answers)

@@ -30,7 +30,9 @@ class TextLibrary:
         return cosines
 
     def _unit_vector(self, counts: Counter[str]) -> dict[str, float]:
-        weights = {w: (1 + math.log(n)) * self._rarity[w] for w, n in counts.items() if w in self._rarity}
+        weights = {
+            w: (1 + math.log(n)) * self._rarity[w] for w, n in counts.items() if w in self._rarity
+        }
         length = math.hypot(*weights.values())
         return {word: weight / length for word, weight in weights.items()}
 

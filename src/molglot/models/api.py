@@ -41,11 +41,15 @@ class ApiModel(Model):
 
     def __post_init__(self) -> None:
         if not self.name_or_path:
-            raise MolglotError("model=api needs the server's name for the model: model.name_or_path=NAME.")
+            raise MolglotError(
+                "model=api needs the server's name for the model: model.name_or_path=NAME."
+            )
         require_count("model.concurrency", self.concurrency)
         require_count("model.retries", self.retries, least=0)
         address = urlsplit(self.base_url or "")
-        if self.base_url and (address.scheme not in ("http", "https") or "@" in address.netloc or address.query):
+        if self.base_url and (
+            address.scheme not in ("http", "https") or "@" in address.netloc or address.query
+        ):
             raise MolglotError(
                 "model.base_url must be a plain address such as http://localhost:8000/v1. "
                 "The key goes in OPENAI_API_KEY."
@@ -95,9 +99,14 @@ class ApiGenerator:
         import openai
 
         if not (self._key or self._url):
-            raise MolglotError("Set OPENAI_API_KEY for OpenAI, or model.base_url=URL for another server.")
+            raise MolglotError(
+                "Set OPENAI_API_KEY for OpenAI, or model.base_url=URL for another server."
+            )
         client = openai.OpenAI(
-            api_key=self._key or "none", base_url=self._url, timeout=self._model.timeout, max_retries=0
+            api_key=self._key or "none",
+            base_url=self._url,
+            timeout=self._model.timeout,
+            max_retries=0,
         )
         waiting = iter(requests)
         arrived: queue.SimpleQueue[Completion | Exception] = queue.SimpleQueue()
@@ -127,7 +136,9 @@ class ApiGenerator:
                 answered |= completion.error is None
                 failures += completion.error is not None
                 if not answered and failures == HOPELESS_FAILURES:
-                    raise MolglotError(f"The first {failures} requests all failed: {completion.error}")
+                    raise MolglotError(
+                        f"The first {failures} requests all failed: {completion.error}"
+                    )
                 send_next()
         finally:
             stop.set()
@@ -152,14 +163,18 @@ class ApiGenerator:
         except openai.APIStatusError as error:
             self._stop_if_hopeless(error)
             # The server's wait holds for every thread.
-            self._not_before = max(self._not_before, time.monotonic() + _retry_after(error.response.headers))
+            self._not_before = max(
+                self._not_before, time.monotonic() + _retry_after(error.response.headers)
+            )
             passing = error.status_code in (408, 409, 429) or error.status_code >= 500
             return Completion(request.id, error=error.message[:500]), passing
         except openai.APITimeoutError:
             return Completion(request.id, error=f"no reply within {self._model.timeout} s"), True
         except openai.APIConnectionError as error:
             if attempt == self._model.retries and "ConnectError" in type(error.__cause__).__name__:
-                raise MolglotError(f"Cannot connect to {client.base_url}. Check model.base_url.") from None
+                raise MolglotError(
+                    f"Cannot connect to {client.base_url}. Check model.base_url."
+                ) from None
             return Completion(request.id, error=f"the connection failed: {error.__cause__}"), True
         try:
             completion = read_reply(request.id, json.loads(reply.text))
@@ -171,15 +186,23 @@ class ApiGenerator:
         said = error.message.lower()
         if error.status_code in (401, 403):
             remedy = "Check OPENAI_API_KEY."
-        elif error.status_code == 404 or re.search(r"model_not_found|(invalid|unknown) model", said):
-            remedy = "Check model.name_or_path, and that model.base_url ends as the server's docs say."
+        elif error.status_code == 404 or re.search(
+            r"model_not_found|(invalid|unknown) model", said
+        ):
+            remedy = (
+                "Check model.name_or_path, and that model.base_url ends as the server's docs say."
+            )
         elif "insufficient_quota" in said:
             remedy = "The account has no credit left; a rerun carries on from here."
         elif error.status_code == 400 and re.search(r"unsupported[ _](parameter|value)", said):
-            remedy = "For a reasoning model set model.reasoning=true, and leave the temperature unset."
+            remedy = (
+                "For a reasoning model set model.reasoning=true, and leave the temperature unset."
+            )
         else:
             return
-        raise MolglotError(f"The server refused: {self._without_key(error.message)[:500]}\n{remedy}") from None
+        raise MolglotError(
+            f"The server refused: {self._without_key(error.message)[:500]}\n{remedy}"
+        ) from None
 
     def _without_key(self, text: str) -> str:
         """Some servers echo the key in their errors."""

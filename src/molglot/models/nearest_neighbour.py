@@ -36,7 +36,9 @@ class LibrarySearch:
     """Spectra are compared by cosine, molecules by Morgan Tanimoto, and texts by TF-IDF cosine."""
 
     def __init__(self, solved: list[tuple[Request, str]]) -> None:
-        self._digest = digest(text for request, answer in solved for text in (request.prompt, answer))
+        self._digest = digest(
+            text for request, answer in solved for text in (request.prompt, answer)
+        )
         self._topics: dict[str, list[tuple[Query, str]]] = defaultdict(list)
         for request, answer in solved:
             query = _query(request)
@@ -49,7 +51,9 @@ class LibrarySearch:
         return "search"
 
     def generate(self, requests: Sequence[Request]) -> Iterator[Completion]:
-        searches = {topic: _search([query for query, _ in known]) for topic, known in self._topics.items()}
+        searches = {
+            topic: _search([query for query, _ in known]) for topic, known in self._topics.items()
+        }
         for request in requests:
             query = _query(request)
             if query.topic not in searches:
@@ -81,7 +85,9 @@ def _search(known: list[Query]) -> Callable[[Query], Floats]:
         return lambda query: spectra.similarities(query.spectrum) if query.spectrum else np.zeros(0)
     if known[0].smiles:
         prints = [_fingerprint(query) for query in known]
-        return lambda query: np.array(DataStructs.BulkTanimotoSimilarity(_fingerprint(query), prints))
+        return lambda query: np.array(
+            DataStructs.BulkTanimotoSimilarity(_fingerprint(query), prints)
+        )
     texts = TextLibrary([query.text or "" for query in known])
     return lambda query: texts.similarities(query.text or "")
 

@@ -12,7 +12,10 @@ def messages(request: Request) -> list[dict[str, Any]]:
         return [{"role": "user", "content": request.prompt}]
     kind = "jpeg" if request.image.startswith(b"\xff\xd8") else "png"
     url = f"data:image/{kind};base64,{base64.b64encode(request.image).decode()}"
-    parts = [{"type": "text", "text": request.prompt}, {"type": "image_url", "image_url": {"url": url}}]
+    parts = [
+        {"type": "text", "text": request.prompt},
+        {"type": "image_url", "image_url": {"url": url}},
+    ]
     return [{"role": "user", "content": parts}]
 
 
@@ -45,5 +48,7 @@ def read_batch_result(line: Mapping[str, Any]) -> Completion:
     if line.get("error") or not isinstance(response, dict):
         return Completion(identifier, error=str(line.get("error") or "no response"))
     if response.get("status_code", 200) != 200:
-        return Completion(identifier, error=f"status {response['status_code']}: {response.get('body')}")
+        return Completion(
+            identifier, error=f"status {response['status_code']}: {response.get('body')}"
+        )
     return read_reply(identifier, response.get("body"))

@@ -39,7 +39,9 @@ class Decoding:
         for name in ("temperature", "top_p"):
             value = getattr(self, name)
             if value is not None and (type(value) not in (int, float) or value < 0):
-                raise MolglotError(f"decoding.{name} must be a number of at least 0, not {value!r}.")
+                raise MolglotError(
+                    f"decoding.{name} must be a number of at least 0, not {value!r}."
+                )
 
 
 class Generator(Protocol):

@@ -51,7 +51,9 @@ class Run:
         for name in ("adapter", "model"):
             if (self.folder / name).is_dir():
                 return replace(self.model, weights=str(self.folder / name))
-        raise MolglotError(f"{self.folder} has saved no model yet. Finish it: molglot train resume={self.folder}")
+        raise MolglotError(
+            f"{self.folder} has saved no model yet. Finish it: molglot train resume={self.folder}"
+        )
 
     def training_molecules(self) -> set[str]:
         """The InChIKey first blocks of all that it was trained on."""

@@ -73,7 +73,9 @@ class Source:
     def convert(self, row: Row) -> Example:
         """A row's fields as an example's inputs and tags, or `BadRow`."""
         values = {name: value for name, value in row.values.items() if value}
-        if missing := [n for n, column in self.columns.items() if column.required and n not in values]:
+        if missing := [
+            n for n, column in self.columns.items() if column.required and n not in values
+        ]:
             raise BadRow(f"no {missing[0]}")
         identifier = values.pop("id", str(row.number))
         tags = {"fold": values.pop("fold")} if "fold" in values else {}
@@ -182,13 +184,17 @@ def listed(file: Path, skipped: Iterable[Skipped]) -> list[str]:
 
 def with_valid_molecules(lined: list[tuple[int, Example]]) -> tuple[list[Example], list[Skipped]]:
     def molecules(example: Example) -> dict[str, str]:
-        return {name: tidy(example.inputs[name]) for name in _MOLECULE_FIELDS if name in example.inputs}
+        return {
+            name: tidy(example.inputs[name]) for name in _MOLECULE_FIELDS if name in example.inputs
+        }
 
     tidied = [molecules(example) for _, example in lined]
     reasons = faults(smiles for each in tidied for smiles in each.values())
     valid, invalid = [], []
     for (line, example), each in zip(lined, tidied, strict=True):
-        if bad := [f"{name} is {reasons[smiles]}" for name, smiles in each.items() if smiles in reasons]:
+        if bad := [
+            f"{name} is {reasons[smiles]}" for name, smiles in each.items() if smiles in reasons
+        ]:
             invalid.append(Skipped(line, bad[0]))
         else:
             valid.append(Example(example.id, {**example.inputs, **each}, tags=example.tags))
@@ -215,7 +221,9 @@ def checked_rows(file: Path, rows: Rows) -> Rows:
             example = replace(example, id=free)
         examples.append(example)
     if repeats := len(examples) - len(seen):
-        notes.append(f"{repeats:,} rows of {file.name} repeat an id, and go by ID#2, ID#3 and so on.")
+        notes.append(
+            f"{repeats:,} rows of {file.name} repeat an id, and go by ID#2, ID#3 and so on."
+        )
     return Rows(examples, notes, rows.skipped)
 
 

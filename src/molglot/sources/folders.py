@@ -44,13 +44,17 @@ def files_by_split(location: Path, words: Sequence[str]) -> dict[str | None, tup
     for path, held in paths.items():
         names = [name for name in map(split_named, held) if name]
         # A config outranks the name of its only split, and "test_extended" is not "test".
-        found[min(names, key=lambda name: name not in ("validated", "extended"), default=None)].append(path)
+        found[
+            min(names, key=lambda name: name not in ("validated", "extended"), default=None)
+        ].append(path)
     if len(found) > 1:
         found.pop(None, None)
     if not found:
         raise MolglotError(f"{location} holds no data file ({', '.join(_SUFFIXES)}).")
     for split, files in found.items():
-        shards = len({file.parent for file in files}) == 1 and all(_SHARD.search(f.name) for f in files)
+        shards = len({file.parent for file in files}) == 1 and all(
+            _SHARD.search(f.name) for f in files
+        )
         if len(files) > 1 and not shards:
             names = ", ".join(str(file.relative_to(location)) for file in files[:6])
             raise MolglotError(

@@ -18,7 +18,9 @@ class MoleculeNet(Source):
     _file: str
     _published_rows: int
 
-    def __init__(self, path: str | None = None, columns: Mapping[str, str] | None = None, url: str = URL) -> None:
+    def __init__(
+        self, path: str | None = None, columns: Mapping[str, str] | None = None, url: str = URL
+    ) -> None:
         super().__init__(path, columns)
         self._url = url.rstrip("/")
 
@@ -38,18 +40,26 @@ class MoleculeNet(Source):
         if not super().is_used_whole():
             return False
         whole = super().rows()
-        return self.path is not None and len(whole.examples) + len(whole.skipped) != self._published_rows
+        return (
+            self.path is not None
+            and len(whole.examples) + len(whole.skipped) != self._published_rows
+        )
 
     def rows(self, split: str | None = None) -> Rows:
         if split is not None or self.is_used_whole() or not super().is_used_whole():
             return super().rows(split)
         test = super().rows("test")
-        return replace(test, notes=[*test.notes, f"These are {self.title}'s scaffold-split test rows."])
+        return replace(
+            test, notes=[*test.notes, f"These are {self.title}'s scaffold-split test rows."]
+        )
 
 
 class Bbbp(MoleculeNet):
     title = "BBBP"
-    columns: Mapping[str, Column] = {"smiles": SMILES, "label": Column(("p_np", "label", "class", "y"))}
+    columns: Mapping[str, Column] = {
+        "smiles": SMILES,
+        "label": Column(("p_np", "label", "class", "y")),
+    }
     _file = "BBBP.csv"
     _published_rows = 2050
 

@@ -46,19 +46,28 @@ class MolLangData(Source):
         if not (text := text.split("</description>")[0].strip()):
             raise BadRow("no description")
         passed = read_flag(example.inputs.get("final_pass", "true"), "final_pass")
-        tags = {"difficulty": example.inputs.get("difficulty", "").lower(), "passed": "yes" * passed}
+        tags = {
+            "difficulty": example.inputs.get("difficulty", "").lower(),
+            "passed": "yes" * passed,
+        }
         inputs = {"smiles": example.inputs["smiles"], "description": text}
         return replace(example, inputs=inputs, tags={**example.tags, **tags})
 
     def rows(self, split: str | None = None) -> Rows:
-        rows = self._validated_held_out(split) if "validated" in self._files else super().rows(split)
+        rows = (
+            self._validated_held_out(split) if "validated" in self._files else super().rows(split)
+        )
         if self._final_pass:
-            rows = rows.keeping([each for each in rows.examples if each.tags["passed"]], "fail final_pass")
+            rows = rows.keeping(
+                [each for each in rows.examples if each.tags["passed"]], "fail final_pass"
+            )
         if self._difficulties:
             kept = [each for each in rows.examples if each.tags["difficulty"] in self._difficulties]
             rows = rows.keeping(kept, "are of another difficulty, or of none")
         if not rows.examples:
-            raise MolglotError(f"data.difficulty and data.final_pass leave no {split} rows. {rows.notes[-1]}")
+            raise MolglotError(
+                f"data.difficulty and data.final_pass leave no {split} rows. {rows.notes[-1]}"
+            )
         return rows
 
     def _validated_held_out(self, split: str | None) -> Rows:
@@ -67,7 +76,9 @@ class MolLangData(Source):
             halves = split_by_molecule(validated.examples, ["validation"], share=0.5)
             return validated.keeping(halves["validation" if split == "validation" else "train"])
         if "train" not in self._files:
-            raise MolglotError(f"{self._location} has validated_data, but no generated_data to train on.")
+            raise MolglotError(
+                f"{self._location} has validated_data, but no generated_data to train on."
+            )
         generated = self._given("train")
         held_out = set(molecule_keys(validated.examples))
         keyed = zip(generated.examples, molecule_keys(generated.examples), strict=True)

@@ -18,10 +18,15 @@ def read_published_rewrites(folder: Path) -> dict[str, dict[str, str]]:
     """For each rewrite whose file is in the folder, the rewritten SMILES by id."""
     columns = {"id": Column(ID.names), "smiles": SMILES}
     found = {
-        kind: {row.values["id"]: row.values["smiles"] for row in read_table(folder / name, columns).rows}
+        kind: {
+            row.values["id"]: row.values["smiles"]
+            for row in read_table(folder / name, columns).rows
+        }
         for kind, name in _FILES.items()
         if (folder / name).is_file()
     }
     if not found:
-        raise MolglotError(f"benchmark.rewritten: {folder} has none of {', '.join(_FILES.values())}.")
+        raise MolglotError(
+            f"benchmark.rewritten: {folder} has none of {', '.join(_FILES.values())}."
+        )
     return found

@@ -52,7 +52,9 @@ def split_by_scaffold(examples: list[Example], held_out: Sequence[str]) -> dict[
         for index in group:
             places[index] = name
     if not all(sizes.values()):
-        raise MolglotError(f"The data has {len(groups)} scaffolds, too few or too uneven to split by.")
+        raise MolglotError(
+            f"The data has {len(groups)} scaffolds, too few or too uneven to split by."
+        )
     return _gathered(examples, places, held_out)
 
 
@@ -67,7 +69,9 @@ def sample(examples: list[Example], limit: int | None, seed: int) -> list[Exampl
     subtasks = defaultdict(list)
     for example in sorted(examples, key=lambda example: lot(example.id)):
         subtasks[example.tags.get("subtask", "")].append(example.id)
-    in_turn = chain.from_iterable(zip_longest(*(subtasks[name] for name in sorted(subtasks, key=lot))))
+    in_turn = chain.from_iterable(
+        zip_longest(*(subtasks[name] for name in sorted(subtasks, key=lot)))
+    )
     chosen = set([each for each in in_turn if each is not None][:limit])
     return [example for example in examples if example.id in chosen]
 

@@ -26,19 +26,27 @@ class Synthesized(Source, ABC):
     def make(self, molecules: Rows) -> Rows: ...
 
     def at(self, path: str, columns: Mapping[str, str] | None = None) -> Source:
-        raise MolglotError("These questions are made on the spot. For a file, name its benchmark too.")
+        raise MolglotError(
+            "These questions are made on the spot. For a file, name its benchmark too."
+        )
 
     def rows(self, split: str | None = None) -> Rows:
         if split not in self._made:
             molecules = self._molecules.rows(split)
-            self._made[split] = self.make(molecules.keeping(sample(molecules.examples, self._limit, 0)))
+            self._made[split] = self.make(
+                molecules.keeping(sample(molecules.examples, self._limit, 0))
+            )
         if not self._made[split].examples:
-            raise MolglotError(f"The {split} molecules are too few or too alike to make questions of.")
+            raise MolglotError(
+                f"The {split} molecules are too few or too alike to make questions of."
+            )
         return self._made[split]
 
 
 class Questions(Synthesized):
-    def __init__(self, molecules: Source, limit: int | None = None, subtasks: Sequence[str] = SUBTASKS) -> None:
+    def __init__(
+        self, molecules: Source, limit: int | None = None, subtasks: Sequence[str] = SUBTASKS
+    ) -> None:
         super().__init__(molecules, limit)
         for subtask in subtasks:
             require_choice("data.subtasks", subtask, SUBTASKS)

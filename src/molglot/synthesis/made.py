@@ -13,19 +13,31 @@ Made = dict[str, str] | str
 
 
 def make_descriptions(molecules: Sequence[str], seed: int = 0) -> list[Made]:
-    return _each(f"descriptions {seed}", lambda each: {"structure_description": describe(each, seed)}, molecules)
+    return _each(
+        f"descriptions {seed}",
+        lambda each: {"structure_description": describe(each, seed)},
+        molecules,
+    )
 
 
 def make_edits(molecules: Sequence[str], seed: int = 0) -> list[Made]:
     def columns(smiles: str) -> dict[str, str]:
         edit = make_edit(smiles, seed)
-        return {"edit_instructions": edit.instruction, "edited_smiles": edit.edited_smiles, "kind": edit.kind}
+        return {
+            "edit_instructions": edit.instruction,
+            "edited_smiles": edit.edited_smiles,
+            "kind": edit.kind,
+        }
 
     return _each(f"edits {seed}", columns, molecules)
 
 
 def make_rewrites(molecules: Sequence[str], seed: int = 0) -> list[Made]:
-    return _each(f"rewrites {seed}", lambda each: {k: rewrite(each, k, seed).text for k in REWRITES}, molecules)
+    return _each(
+        f"rewrites {seed}",
+        lambda each: {k: rewrite(each, k, seed).text for k in REWRITES},
+        molecules,
+    )
 
 
 def _each(name: str, make: Callable[[str], dict[str, str]], molecules: Sequence[str]) -> list[Any]:

@@ -20,7 +20,10 @@ Candidate = tuple[str, Sequence[int], int, Sequence[Sequence[int]]]
 
 
 def make_questions(
-    molecules: Sequence[str], seed: int = 0, limit: int | None = None, subtasks: Sequence[str] = SUBTASKS
+    molecules: Sequence[str],
+    seed: int = 0,
+    limit: int | None = None,
+    subtasks: Sequence[str] = SUBTASKS,
 ) -> list[Example]:
     """Up to `limit` questions (by default one for each molecule, and 18 at least), shuffled.
 
@@ -29,8 +32,12 @@ def make_questions(
     """
     molecules = list(dict.fromkeys(molecules))
     generator = random.Random(seed)
-    found = cached_map(f"questions {seed} {subtasks}", lambda each: _ask(each, seed, subtasks), molecules)
-    by_answer: dict[str, dict[int, list[tuple[str, Candidate]]]] = {each: defaultdict(list) for each in subtasks}
+    found = cached_map(
+        f"questions {seed} {subtasks}", lambda each: _ask(each, seed, subtasks), molecules
+    )
+    by_answer: dict[str, dict[int, list[tuple[str, Candidate]]]] = {
+        each: defaultdict(list) for each in subtasks
+    }
     for smiles, candidates in zip(molecules, found, strict=True):
         for candidate in candidates:
             by_answer[candidate[0]][min(candidate[2], TOP_COUNT)].append((smiles, candidate))
@@ -40,7 +47,11 @@ def make_questions(
     return [
         Example(
             str(number),
-            {"smiles": smiles, "target_atoms": tuple(targets), "label": Label(value, tuple(map(tuple, groups)))},
+            {
+                "smiles": smiles,
+                "target_atoms": tuple(targets),
+                "label": Label(value, tuple(map(tuple, groups))),
+            },
             tags={"subtask": subtask},
         )
         for number, (smiles, (subtask, targets, value, groups)) in enumerate(chosen)

@@ -104,7 +104,9 @@ class Task(ABC):
 
     def request(self, example: Example) -> Request:
         query = Query(smiles=example.inputs.get("smiles"), text=example.inputs.get("description"))
-        return Request(example.id, self.prompt(example), notation=self.prompting.notation, query=query)
+        return Request(
+            example.id, self.prompt(example), notation=self.prompting.notation, query=query
+        )
 
     @abstractmethod
     def target(self, example: Example) -> str:

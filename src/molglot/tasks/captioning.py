@@ -1,7 +1,7 @@
 """Describe a molecule.
 
-    Describe this molecule: CC(=O)[O-]
-    -> The molecule is a monocarboxylic acid anion that is the conjugate base of acetic acid.
+Describe this molecule: CC(=O)[O-]
+-> The molecule is a monocarboxylic acid anion that is the conjugate base of acetic acid.
 """
 
 from collections.abc import Sequence

@@ -1,7 +1,7 @@
 """Describe a molecule's structure: the reverse of generation, scored as a caption is.
 
-    Describe the structure: Oc1ccc(Cl)cc1
-    -> A benzene ring bears a hydroxy group at position 1 and a chlorine at 4.
+Describe the structure: Oc1ccc(Cl)cc1
+-> A benzene ring bears a hydroxy group at position 1 and a chlorine at 4.
 """
 
 from molglot.tasks.captioning import Captioning

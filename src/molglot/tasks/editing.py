@@ -1,7 +1,7 @@
 """Change a molecule as an instruction says.
 
-    Edit Oc1ccccc1 as follows: Replace the hydroxy group with a chlorine atom.
-    -> <smiles>Clc1ccccc1</smiles>
+Edit Oc1ccccc1 as follows: Replace the hydroxy group with a chlorine atom.
+-> <smiles>Clc1ccccc1</smiles>
 """
 
 from dataclasses import replace

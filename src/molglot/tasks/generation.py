@@ -1,7 +1,7 @@
 """Build a molecule from a description of its structure.
 
-    Build the SMILES: A benzene ring bears a hydroxy group at position 1 and a chlorine at 4.
-    -> <smiles>Oc1ccc(Cl)cc1</smiles>
+Build the SMILES: A benzene ring bears a hydroxy group at position 1 and a chlorine at 4.
+-> <smiles>Oc1ccc(Cl)cc1</smiles>
 """
 
 from molglot.records import Example
@@ -20,4 +20,6 @@ class Generation(MoleculeBuilding):
 
     def fields(self, example: Example) -> dict[str, str]:
         # The second name is the one in the official prompts.
-        return dict.fromkeys(("description", "structure_description"), example.inputs["description"])
+        return dict.fromkeys(
+            ("description", "structure_description"), example.inputs["description"]
+        )

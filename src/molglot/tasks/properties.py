@@ -1,7 +1,7 @@
 """Say whether a molecule has a property.
 
-    Does this molecule cross the blood-brain barrier? CN1C=NC2=C1C(=O)N(C)C(=O)N2C
-    -> Yes
+Does this molecule cross the blood-brain barrier? CN1C=NC2=C1C(=O)N(C)C(=O)N2C
+-> Yes
 """
 
 import re
@@ -39,7 +39,11 @@ class Property(Task):
     shuffles = False
 
     def __init__(
-        self, prompting: Prompting, name: str, question: str | None = None, describe_first: bool = False
+        self,
+        prompting: Prompting,
+        name: str,
+        question: str | None = None,
+        describe_first: bool = False,
     ) -> None:
         super().__init__(prompting)
         self.name = name
@@ -66,7 +70,9 @@ class Property(Task):
 
     def request(self, example: Example) -> Request:
         # Probabilities are read at the start of the reply, where a description would stand.
-        return replace(super().request(example), choices=() if self._describes(example) else (YES, NO))
+        return replace(
+            super().request(example), choices=() if self._describes(example) else (YES, NO)
+        )
 
     def target(self, example: Example) -> str:
         verdict = YES if example.reference else NO
@@ -82,10 +88,16 @@ class Property(Task):
     def summarize(self, rows: Sequence[Scored]) -> Summary:
         summary = super().summarize(rows)
         labels = [row.example.reference for row in rows]
-        summary.metrics["accuracy"] = summary.metrics["accuracy"].with_chance(majority_share(labels))
-        known = [each[YES] for row in rows if YES in (each := row.completion.choice_probabilities or {})]
+        summary.metrics["accuracy"] = summary.metrics["accuracy"].with_chance(
+            majority_share(labels)
+        )
+        known = [
+            each[YES] for row in rows if YES in (each := row.completion.choice_probabilities or {})
+        ]
         if len(known) < len(rows):
-            summary.notes.append("roc_auc is left out wherever an answer came without probabilities.")
+            summary.notes.append(
+                "roc_auc is left out wherever an answer came without probabilities."
+            )
         elif len(set(labels)) < 2:
             summary.notes.append("roc_auc is left out: the examples are all of one class.")
         else:

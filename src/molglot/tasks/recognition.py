@@ -1,7 +1,7 @@
 """Answer a question about a molecule's structure, and point at the atoms.
 
-    Count the halogen atoms in FCCCl
-    -> <count>2</count> <atom_indices>[0, 3]</atom_indices>
+Count the halogen atoms in FCCCl
+-> <count>2</count> <atom_indices>[0, 3]</atom_indices>
 """
 
 import re
@@ -103,7 +103,11 @@ class Recognition(Task):
         by_subtask = defaultdict(list)
         for row in rows:
             by_subtask[row.example.tags["subtask"]].append(row)
-        parts = {name: self._summarize_subtask(name, by_subtask[name]) for name in SUBTASKS if name in by_subtask}
+        parts = {
+            name: self._summarize_subtask(name, by_subtask[name])
+            for name in SUBTASKS
+            if name in by_subtask
+        }
         summary = Summary()
         for metric in self.headline:
             if known := [part.metrics[metric] for part in parts.values() if metric in part.metrics]:
@@ -111,7 +115,9 @@ class Recognition(Task):
         for name, part in parts.items():
             summary.add_slice(name, part)
         if len(parts) < len(SUBTASKS):
-            summary.notes.append(f"Overall figures cover {len(parts)} of the {len(SUBTASKS)} subtasks.")
+            summary.notes.append(
+                f"Overall figures cover {len(parts)} of the {len(SUBTASKS)} subtasks."
+            )
         return summary
 
     def _summarize_subtask(self, subtask: str, rows: list[Scored]) -> Summary:
@@ -121,7 +127,9 @@ class Recognition(Task):
             "accuracy": majority_share([label.value for label in labels]),
             "localization": majority_share([str(_ordered(label.groups)) for label in labels]),
         }
-        return Summary({name: resampled.mean(name).with_chance(chances[name]) for name in resampled.sums})
+        return Summary(
+            {name: resampled.mean(name).with_chance(chances[name]) for name in resampled.sums}
+        )
 
     def _locates(self, subtask: str) -> bool:
         return self._locate and subtask not in CLASS_TARGETS
@@ -162,5 +170,7 @@ def _renumbered(example: Example, new_index: Sequence[int]) -> Example:
     groups = tuple(tuple(new_index[atom] for atom in group) for group in label.groups)
     targets = tuple(new_index[atom] for atom in example.inputs["target_atoms"])
     return replace(
-        example, inputs={**example.inputs, "target_atoms": targets}, reference=Label(label.value, groups)
+        example,
+        inputs={**example.inputs, "target_atoms": targets},
+        reference=Label(label.value, groups),
     )

@@ -99,6 +99,10 @@ def full_template(subtask: str, *, locate: bool, pictured: bool) -> str:
     )
     reply = f"End your reply with the number between <{question.tag}> and </{question.tag}>"
     if locate:
-        layout = "[1, 2, 3], [4, 5, 6], a list for each" if subtask in GROUP_PATTERNS else "[1, 2, 3]"
-        reply += f", then the atoms between <atom_indices> and </atom_indices>, in the form {layout}"
+        layout = (
+            "[1, 2, 3], [4, 5, 6], a list for each" if subtask in GROUP_PATTERNS else "[1, 2, 3]"
+        )
+        reply += (
+            f", then the atoms between <atom_indices> and </atom_indices>, in the form {layout}"
+        )
     return f"{question.full} {numbering}\n{reply}.\n\nMolecule: {{molecule}}"

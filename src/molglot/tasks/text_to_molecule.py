@@ -1,7 +1,7 @@
 """Write the molecule that a caption describes.
 
-    Write the SMILES of this molecule: The molecule is the conjugate base of acetic acid.
-    -> CC(=O)[O-]
+Write the SMILES of this molecule: The molecule is the conjugate base of acetic acid.
+-> CC(=O)[O-]
 """
 
 from collections.abc import Mapping, Sequence
@@ -52,7 +52,9 @@ class TextToMolecule(Task):
             values |= _spelling_values("", example.reference, smiles)
         values |= {"validity": given is not None, "exact_match": _same_inchi(wanted, given)}
         if given is None:
-            return Score(values, written or None, Status.INVALID_MOLECULE if written else Status.NO_ANSWER)
+            return Score(
+                values, written or None, Status.INVALID_MOLECULE if written else Status.NO_ANSWER
+            )
         values |= {
             "maccs": tanimoto(wanted.maccs, given.maccs),
             "rdk": tanimoto(wanted.rdk, given.rdk),
@@ -62,7 +64,9 @@ class TextToMolecule(Task):
 
     def estimates(self, resampled: Resampled) -> dict[str, Estimate]:
         names = [name for name in ("bleu", "bleu_canonical") if f"{name}.answer" in resampled.sums]
-        return {name: corpus_bleu(name, resampled.sums) for name in names} | super().estimates(resampled)
+        return {name: corpus_bleu(name, resampled.sums) for name in names} | super().estimates(
+            resampled
+        )
 
     def summarize(self, rows: Sequence[Scored]) -> Summary:
         summary = super().summarize(rows)
@@ -73,7 +77,9 @@ class TextToMolecule(Task):
                 "bleu_canonical and levenshtein_canonical. Nearly any SELFIES is valid."
             )
         if not valid:
-            summary.notes.append("maccs, rdk and morgan are left out: no answer is a valid molecule.")
+            summary.notes.append(
+                "maccs, rdk and morgan are left out: no answer is a valid molecule."
+            )
         if self._fcd:
             _add_fcd(summary, [row.example.reference for row in rows], valid)
         return summary
@@ -95,7 +101,10 @@ def _add_fcd(summary: Summary, references: list[str], answers: list[str]) -> Non
     if len(answers) < 2:
         summary.notes.append("fcd is left out: it needs two or more valid answers.")
         return
-    sets = ([known.canonical for known in map(features, each) if known] for each in (references, answers))
+    sets = (
+        [known.canonical for known in map(features, each) if known]
+        for each in (references, answers)
+    )
     summary.metrics["fcd"] = Estimate(frechet_chemnet_distance(*sets))
     summary.notes.append(
         "fcd compares whole sets and grows as they shrink, so it has no interval or chance level."

@@ -42,9 +42,13 @@ class Lora:
         try:
             adapted = get_peft_model(network, config)
         except ValueError as error:
-            raise MolglotError(f"adapter.target_modules does not fit this model: {error}") from error
+            raise MolglotError(
+                f"adapter.target_modules does not fit this model: {error}"
+            ) from error
         # The encoder and the decoder read one matrix, so they must learn one set of new rows.
-        deltas = [network.get_submodule(name).token_adapter.trainable_tokens_delta for name in readers]
+        deltas = [
+            network.get_submodule(name).token_adapter.trainable_tokens_delta for name in readers
+        ]
         for delta in deltas[1:]:
             delta["default"] = deltas[0]["default"]
         return adapted
@@ -55,7 +59,9 @@ def initialize_new_tokens(network: Any, new_tokens: list[int], unknown: int) -> 
     fit_embeddings(network, max(new_tokens) + 1)
     inputs, *head = embedding_matrices(network)
     with torch.no_grad():
-        noise = torch.randn(len(new_tokens), inputs.shape[1], generator=torch.Generator().manual_seed(0))
+        noise = torch.randn(
+            len(new_tokens), inputs.shape[1], generator=torch.Generator().manual_seed(0)
+        )
         inputs[new_tokens] = inputs[unknown] + _INITIAL_NOISE * inputs[unknown].std() * noise
         for matrix in head:
             matrix[new_tokens] = matrix[unknown].clone()
@@ -67,11 +73,19 @@ def _token_rows(network: Any, new_tokens: list[int]) -> Any:
     # Plain peft takes any T5 for tied, and gives the head the input's rows unless the two lists
     # differ. So the head's is reversed, and a lone token gets company.
     tokens = new_tokens if len(new_tokens) > 1 else [new_tokens[0] - 1, *new_tokens]
-    head = next(name for name, module in network.named_modules() if module is network.get_output_embeddings())
+    head = next(
+        name
+        for name, module in network.named_modules()
+        if module is network.get_output_embeddings()
+    )
     return dict.fromkeys(_input_embedding_names(network), tokens) | {head: tokens[::-1]}
 
 
 def _input_embedding_names(network: Any) -> list[str]:
     matrix = network.get_input_embeddings().weight
     modules = network.named_modules(remove_duplicate=False)
-    return [name for name, each in modules if isinstance(each, torch.nn.Embedding) and each.weight is matrix]
+    return [
+        name
+        for name, each in modules
+        if isinstance(each, torch.nn.Embedding) and each.weight is matrix
+    ]

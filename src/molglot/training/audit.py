@@ -43,7 +43,9 @@ class Audit:
         lengths: dict[str, list[tuple[int, int]]] = defaultdict(list)
         faults: dict[str, Counter[str]] = defaultdict(Counter)
         dropped = set()
-        for (task, example, _), (prompt, target, intact) in zip(self._lessons, measures, strict=True):
+        for (task, example, _), (prompt, target, intact) in zip(
+            self._lessons, measures, strict=True
+        ):
             assert task
             lengths[task.name].append((prompt, target))
             if not intact:
@@ -53,15 +55,23 @@ class Audit:
             elif prompt > codec.input_limit and not task.trains_on_cut_input:
                 fault = f"have a prompt past model.max_input_tokens={codec.input_limit}"
             else:
-                faults[task.name][f"have their prompt cut at {codec.input_limit} tokens"] += prompt > codec.input_limit
+                faults[task.name][f"have their prompt cut at {codec.input_limit} tokens"] += (
+                    prompt > codec.input_limit
+                )
                 continue
             faults[task.name][f"{fault}, and are skipped"] += 1
             self._course.skipped.append(f"{task.name} example {example.id}: rows like it {fault}")
             dropped.add(id(example))
         for name, pairs in lengths.items():
-            prompts, targets = (f"{int(np.median(each))} (longest {max(each)})" for each in zip(*pairs, strict=True))
-            self._course.notes.append(f"{name}: {len(pairs):,} rows; median tokens {prompts} in, {targets} out.")
-            self._course.notes += [f"{name}: {n:,} rows {fault}." for fault, n in faults[name].items() if n]
+            prompts, targets = (
+                f"{int(np.median(each))} (longest {max(each)})" for each in zip(*pairs, strict=True)
+            )
+            self._course.notes.append(
+                f"{name}: {len(pairs):,} rows; median tokens {prompts} in, {targets} out."
+            )
+            self._course.notes += [
+                f"{name}: {n:,} rows {fault}." for fault, n in faults[name].items() if n
+            ]
         for name, pool in self._course.pools.items():
             pool[:] = [lesson for lesson in pool if id(lesson.example) not in dropped]
             if not pool:
@@ -77,10 +87,18 @@ class Audit:
             added = len(codec.targets([""])[0])
             for row in range(len(texts) // 2):
                 prompt = len(framed[row]) if framed else len(pieces[2 * row]) + added
-                yield prompt, len(pieces[2 * row + 1]) + added, intact[2 * row] and intact[2 * row + 1]
+                yield (
+                    prompt,
+                    len(pieces[2 * row + 1]) + added,
+                    intact[2 * row] and intact[2 * row + 1],
+                )
 
     def _kept(self, name: str, compute: Any) -> Any:
-        return compute() if len(self._lessons) < MIN_CACHED_ITEMS else cached(f"{name} {self.digest}", compute)
+        return (
+            compute()
+            if len(self._lessons) < MIN_CACHED_ITEMS
+            else cached(f"{name} {self.digest}", compute)
+        )
 
     @staticmethod
     def _texts(lessons: Sequence[Lesson]) -> Iterator[str]:

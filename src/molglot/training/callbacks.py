@@ -36,28 +36,45 @@ class Progress(pl.Callback):
     def on_train_start(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
         self._tracker.rewind(trainer.global_step)
         hidden = None if self._wants_bar else True
-        self._bar = tqdm(total=trainer.max_steps, initial=trainer.global_step, unit="step", disable=hidden)
+        self._bar = tqdm(
+            total=trainer.max_steps, initial=trainer.global_step, unit="step", disable=hidden
+        )
 
-    def on_train_batch_end(self, trainer: pl.Trainer, module: Any, outputs: Any, batch: Any, index: int) -> None:
+    def on_train_batch_end(
+        self, trainer: pl.Trainer, module: Any, outputs: Any, batch: Any, index: int
+    ) -> None:
         step, stage = trainer.global_step, self._schedule.stage(batch.number).name
         self._refused += batch.rewrites_refused
         for name, value in outputs.items():
             self._unlogged[name].append(value)
         if step % self._log_every == 0 or step in (1, trainer.max_steps):
-            self._tracker.log({name: sum(each) / len(each) for name, each in self._unlogged.items()}, step)
+            self._tracker.log(
+                {name: sum(each) / len(each) for name, each in self._unlogged.items()}, step
+            )
             self._unlogged.clear()
         self._bar.set_description(stage, refresh=False)
         self._bar.set_postfix(loss=f"{outputs['train/loss']:.3f}", refresh=False)
         self._bar.update()
-        due = time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES or step == trainer.max_steps
+        due = (
+            time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES or step == trainer.max_steps
+        )
         if self._bar.disable and due:
-            log.info("%s: step %s of %s, loss %.3f", stage, step, trainer.max_steps, outputs["train/loss"])
+            log.info(
+                "%s: step %s of %s, loss %.3f",
+                stage,
+                step,
+                trainer.max_steps,
+                outputs["train/loss"],
+            )
             self._last_line = time.monotonic()
 
     def on_train_end(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
         self._bar.close()
         if self._refused:
-            log.info("%s rewrites failed or were too long, and the data's own spelling stood in.", self._refused)
+            log.info(
+                "%s rewrites failed or were too long, and the data's own spelling stood in.",
+                self._refused,
+            )
 
 
 class Keeper(pl.Callback):
@@ -103,9 +120,14 @@ class Keeper(pl.Callback):
     def on_train_start(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
         trainer.should_stop = self._state["done"]
         if threading.current_thread() is threading.main_thread():
-            self._handlers = {each: signal.signal(each, self._interrupt) for each in (signal.SIGINT, signal.SIGTERM)}
+            self._handlers = {
+                each: signal.signal(each, self._interrupt)
+                for each in (signal.SIGINT, signal.SIGTERM)
+            }
 
-    def on_train_batch_end(self, trainer: pl.Trainer, module: Any, outputs: Any, batch: Any, index: int) -> None:
+    def on_train_batch_end(
+        self, trainer: pl.Trainer, module: Any, outputs: Any, batch: Any, index: int
+    ) -> None:
         step = trainer.global_step
         last = step == trainer.max_steps or trainer.should_stop
         validates = self._validation is not None and (last or step % self._validate_every == 0)
@@ -125,7 +147,9 @@ class Keeper(pl.Callback):
     def teardown(self, trainer: pl.Trainer, module: pl.LightningModule, stage: str) -> None:
         self._restore_signals()
 
-    def on_exception(self, trainer: pl.Trainer, module: pl.LightningModule, exception: BaseException) -> None:
+    def on_exception(
+        self, trainer: pl.Trainer, module: pl.LightningModule, exception: BaseException
+    ) -> None:
         self._restore_signals()
         if trainer.is_global_zero:
             self._checkpoint.with_suffix(".partial").unlink(missing_ok=True)
@@ -137,7 +161,10 @@ class Keeper(pl.Callback):
         if self._tracker:
             self._tracker.log(figures, step)
             self._tracker.log_samples("validation", samples)
-            shown = ", ".join(f"{name.removeprefix('validation/')} {value:.3f}" for name, value in list(figures.items())[:4])
+            shown = ", ".join(
+                f"{name.removeprefix('validation/')} {value:.3f}"
+                for name, value in list(figures.items())[:4]
+            )
             log.info("Validation at step %s: %s", step, shown)
         if step <= self._first_competing_step and not last:
             return False

@@ -73,7 +73,9 @@ class Data:
             return [chosen.of(task, self.source, self.limit) for task in self.task_makers()]
         return [benchmark.on_test_split_of(self.source, self.limit) for benchmark in chosen]
 
-    def course(self, prompting: Prompting, needs_selfies: bool, closing: Sequence[Benchmark]) -> Course:
+    def course(
+        self, prompting: Prompting, needs_selfies: bool, closing: Sequence[Benchmark]
+    ) -> Course:
         held_out = held_out_keys(self.source) | {
             key for each in closing for key in molecule_keys(each.source.rows(each.split).examples)
         }
@@ -81,7 +83,9 @@ class Data:
         rows = self._guarded(rows, held_out)
         rows = self.usable(rows, self.limit, needs_selfies)
         rows = _with_descriptions(rows) if self.describe_first else rows
-        course = Course({}, [Stage("train", {"train": 1}, self.steps, self.epochs)], [], set(), held_out)
+        course = Course(
+            {}, [Stage("train", {"train": 1}, self.steps, self.epochs)], [], set(), held_out
+        )
         makers = self.task_makers()
         self.add_pool(course, "train", rows, [make(prompting) for make in makers] or [None])
         if self.validation_limit != 0 and makers:
@@ -108,7 +112,9 @@ class Data:
             for example in (map(task.pose, rows.examples) if task else rows.examples)
             for each in spellings
         ]
-        course.trained_on.update(skeleton_keys(smiles for row in rows.examples for smiles in row_molecules(row)))
+        course.trained_on.update(
+            skeleton_keys(smiles for row in rows.examples for smiles in row_molecules(row))
+        )
         _record(course, name, rows)
 
     def _guarded(self, rows: Rows, held_out: set[str]) -> Rows:
@@ -130,8 +136,14 @@ def held_out_keys(source: Source) -> set[str]:
 def without_held_out(rows: Rows, held_out: set[str]) -> Rows:
     molecules = [smiles for row in rows.examples for smiles in row_molecules(row)]
     keys = dict(zip(molecules, skeleton_keys(molecules), strict=True))
-    kept = [row for row in rows.examples if all(keys[smiles] not in held_out for smiles in row_molecules(row))]
-    return rows.keeping(kept, "share an InChIKey first block with validation or test molecules, and are removed")
+    kept = [
+        row
+        for row in rows.examples
+        if all(keys[smiles] not in held_out for smiles in row_molecules(row))
+    ]
+    return rows.keeping(
+        kept, "share an InChIKey first block with validation or test molecules, and are removed"
+    )
 
 
 def _with_descriptions(rows: Rows) -> Rows:
@@ -146,5 +158,7 @@ def _with_descriptions(rows: Rows) -> Rows:
 
 def _record(course: Course, name: str, rows: Rows) -> None:
     said = {note.split(": ", 1)[1] for note in course.notes}
-    course.notes += [f"{name}: {note}" for note in rows.notes if note not in said or "InChIKey" in note]
+    course.notes += [
+        f"{name}: {note}" for note in rows.notes if note not in said or "InChIKey" in note
+    ]
     course.skipped = list(dict.fromkeys(course.skipped + rows.skipped))

@@ -29,9 +29,13 @@ class Invariance:
             require_choice("invariance.rewrites", kind, REWRITES)
         numbers = all(type(each) in (int, float) for each in (self.weight, self.temperature))
         if not (numbers and self.weight >= 0 and self.temperature > 0 and self.rewrites):
-            raise MolglotError("invariance needs a weight of 0 or more, a temperature above 0, and a rewrite.")
+            raise MolglotError(
+                "invariance needs a weight of 0 or more, a temperature above 0, and a rewrite."
+            )
 
-    def views(self, molecules: Sequence[str], notation: str, held_out: Collection[str], seed: str) -> list[str]:
+    def views(
+        self, molecules: Sequence[str], notation: str, held_out: Collection[str], seed: str
+    ) -> list[str]:
         """Two texts for each distinct molecule: its own spelling, then a rewrite."""
         generator = random.Random(seed)
         pairs: dict[str, tuple[str, str]] = {}
@@ -44,7 +48,10 @@ class Invariance:
                     family.append(other)
             for smiles in family:
                 with suppress(InvalidMolecule):
-                    texts = render(smiles, notation), render(rewrite(smiles, kind, seed).text, notation)
+                    texts = (
+                        render(smiles, notation),
+                        render(rewrite(smiles, kind, seed).text, notation),
+                    )
                     pairs.setdefault(canonical(parse(smiles)), texts)
         return [text for pair in pairs.values() for text in pair]
 

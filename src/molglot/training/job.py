@@ -68,9 +68,13 @@ class Recipe:
         if not (has_tasks or self.invariance.weight):
             raise MolglotError("data=molecules has no task, so it needs invariance.weight above 0.")
         if has_tasks and self.model.kind == "encoder":
-            raise MolglotError("An encoder cannot learn to answer. Train it with experiment=invariance.")
+            raise MolglotError(
+                "An encoder cannot learn to answer. Train it with experiment=invariance."
+            )
         if self.adapter and not self.adapter.pretrained_only and self.model.name_or_path is None:
-            raise MolglotError("A model from scratch has nothing for LoRA to adapt. Use adapter=none.")
+            raise MolglotError(
+                "A model from scratch has nothing for LoRA to adapt. Use adapter=none."
+            )
 
 
 class Job:
@@ -81,9 +85,13 @@ class Job:
         spec = recipe.model
         self.model = replace(spec, prompt_style="brief") if spec.prompt_style == "auto" else spec
         needs_selfies = recipe.notation == "selfies" or recipe.encodable_only
-        self.course = recipe.data.course(self.model.prompting(recipe.notation), needs_selfies, closing)
+        self.course = recipe.data.course(
+            self.model.prompting(recipe.notation), needs_selfies, closing
+        )
         audit = Audit(self.course)
-        stock = load_tokenizer(spec, vocabulary_texts(self.course, recipe.invariance, recipe.notation))
+        stock = load_tokenizer(
+            spec, vocabulary_texts(self.course, recipe.invariance, recipe.notation)
+        )
         tokenizer = lossless(stock, audit.characters())
         network = load_network(spec, tokenizer, recipe.seed)
         self.codec = Codec(spec, tokenizer, network.config)
@@ -98,7 +106,13 @@ class Job:
             None if limits["max_epochs"] == -1 else limits["max_epochs"],
         )
         self.steps = Steps(
-            self.course, self.schedule, self.codec, recipe.invariance, recipe.notation, recipe.seed, recipe.workers
+            self.course,
+            self.schedule,
+            self.codec,
+            recipe.invariance,
+            recipe.notation,
+            recipe.seed,
+            recipe.workers,
         )
         self.module = FineTuning(
             Passes(network, self.codec.pad_id),
@@ -111,7 +125,9 @@ class Job:
             recompute=recipe.gradient_checkpointing,
             data_digest=audit.digest,
         )
-        self._validation = Validation(self.course.validation, self.codec) if self.course.validation else None
+        self._validation = (
+            Validation(self.course.validation, self.codec) if self.course.validation else None
+        )
 
     def fit(self, folder: Path, tracker: Tracker | None) -> None:
         """Train, from the folder's checkpoint if it has one. Only the first rank has a tracker."""
@@ -128,38 +144,59 @@ class Job:
         )
         callbacks: list[Any] = []
         if tracker:
-            write_text(folder / MOLECULES, "".join(f"{key}\n" for key in sorted(self.course.trained_on)))
+            write_text(
+                folder / MOLECULES, "".join(f"{key}\n" for key in sorted(self.course.trained_on))
+            )
             write_skipped(folder, self.course.skipped)
             shown = recipe.trainer["log_every_n_steps"], recipe.trainer["enable_progress_bar"]
             callbacks.append(Progress(tracker, self.schedule, *shown))
         trainer = make_trainer(recipe.trainer, self.schedule.steps, callbacks)
         trainer.callbacks.append(keeper)  # After Lightning's timer, so that it sees a stop coming.
         try:
-            trainer.fit(self.module, self.steps, ckpt_path=checkpoint if checkpoint.is_file() else None, weights_only=True)
+            trainer.fit(
+                self.module,
+                self.steps,
+                ckpt_path=checkpoint if checkpoint.is_file() else None,
+                weights_only=True,
+            )
         except (RuntimeError, MemoryError) as error:
             if is_out_of_memory(error):
-                raise MolglotError("Out of memory. Lower token_budget, or set gradient_checkpointing=true.") from error
+                raise MolglotError(
+                    "Out of memory. Lower token_budget, or set gradient_checkpointing=true."
+                ) from error
             raise
         if torch.distributed.is_initialized():
             torch.distributed.destroy_process_group()
         if keeper.interrupted:
             raise KeyboardInterrupt
         if keeper.best_step:
-            self.course.notes.append(f"The model kept is from step {keeper.best_step} of {trainer.global_step}.")
+            self.course.notes.append(
+                f"The model kept is from step {keeper.best_step} of {trainer.global_step}."
+            )
 
     def _adapted(self, network: Any, new_tokens: list[int]) -> Any:
         """Prepare the network in place, and return what saves it."""
         recipe, tokenizer = self._recipe, self.codec.tokenizer
         if new_tokens:
-            self.course.notes.append(f"Added to the tokenizer: {' '.join(tokenizer.convert_ids_to_tokens(new_tokens))}")
+            self.course.notes.append(
+                f"Added to the tokenizer: {' '.join(tokenizer.convert_ids_to_tokens(new_tokens))}"
+            )
             if len(tokenizer) > network.config.vocab_size and recipe.adapter:
-                self.course.notes.append("The embeddings grew, so plain peft cannot load the adapter: use molglot export.")
+                self.course.notes.append(
+                    "The embeddings grew, so plain peft cannot load the adapter: use molglot export."
+                )
             initialize_new_tokens(network, new_tokens, tokenizer.unk_token_id)
         if recipe.gradient_checkpointing:
-            network.gradient_checkpointing_enable(gradient_checkpointing_kwargs={"use_reentrant": False})
+            network.gradient_checkpointing_enable(
+                gradient_checkpointing_kwargs={"use_reentrant": False}
+            )
         torch.manual_seed(recipe.seed)
         adapts = recipe.adapter and recipe.model.name_or_path is not None
-        saver = recipe.adapter.attach(network, recipe.model.kind, new_tokens) if recipe.adapter and adapts else network
+        saver = (
+            recipe.adapter.attach(network, recipe.model.kind, new_tokens)
+            if recipe.adapter and adapts
+            else network
+        )
         speed_up(network)
         return saver
 
@@ -168,7 +205,9 @@ class Job:
         adapted = self._saver is not self.module.passes.network
         if writes:
             with atomic(folder / ("adapter" if adapted else "model")) as scratch:
-                self._saver.save_pretrained(scratch, state_dict=state, **{"save_embedding_layers": False} if adapted else {})
+                self._saver.save_pretrained(
+                    scratch, state_dict=state, **{"save_embedding_layers": False} if adapted else {}
+                )
                 self.codec.tokenizer.save_pretrained(scratch)
                 (scratch / "README.md").unlink(missing_ok=True)  # peft's blank model card.
 

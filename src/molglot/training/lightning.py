@@ -19,7 +19,13 @@ from molglot.parallel import exit_with_parent
 
 # The schedule and the callbacks apply these, since a step holds a whole batch.
 _APPLIED_BY_US = (
-    *("max_steps", "max_epochs", "accumulate_grad_batches", "gradient_clip_val", "val_check_interval"),
+    *(
+        "max_steps",
+        "max_epochs",
+        "accumulate_grad_batches",
+        "gradient_clip_val",
+        "val_check_interval",
+    ),
     *("check_val_every_n_epoch", "log_every_n_steps", "enable_progress_bar"),
 )
 _REPLACED = {
@@ -34,20 +40,33 @@ _REPLACED = {
 
 logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
 logging.getLogger("lightning_fabric").setLevel(logging.WARNING)
-warnings.filterwarnings("ignore", ".*(does not have many workers|ended mid-epoch|before the epoch ended|LeafSpec)")
+warnings.filterwarnings(
+    "ignore", ".*(does not have many workers|ended mid-epoch|before the epoch ended|LeafSpec)"
+)
 
 
 def check(settings: Mapping[str, Any]) -> None:
     for name in settings:
         if name in _REPLACED:
             raise MolglotError(f"trainer.{name} has no effect here. Use {_REPLACED[name]}=.")
-        require_choice("trainer.NAME", name, [each for each in inspect.signature(pl.Trainer).parameters if each not in _REPLACED])
-    for name in ("accumulate_grad_batches", "log_every_n_steps", "check_val_every_n_epoch", "num_nodes"):
+        require_choice(
+            "trainer.NAME",
+            name,
+            [each for each in inspect.signature(pl.Trainer).parameters if each not in _REPLACED],
+        )
+    for name in (
+        "accumulate_grad_batches",
+        "log_every_n_steps",
+        "check_val_every_n_epoch",
+        "num_nodes",
+    ):
         require_count(f"trainer.{name}", settings.get(name))
     require_choice("trainer.strategy", settings["strategy"], ("auto", "ddp", "fsdp"))
 
 
-def make_trainer(settings: Mapping[str, Any], steps: int, callbacks: Sequence[pl.Callback]) -> pl.Trainer:
+def make_trainer(
+    settings: Mapping[str, Any], steps: int, callbacks: Sequence[pl.Callback]
+) -> pl.Trainer:
     options = {name: value for name, value in settings.items() if name not in _APPLIED_BY_US}
     on_gpu = torch.cuda.is_available() and options["accelerator"] != "cpu"
     if options["precision"] == "auto":
@@ -64,7 +83,9 @@ def make_trainer(settings: Mapping[str, Any], steps: int, callbacks: Sequence[pl
     else:
         options["strategy"] = "ddp"
     if not _launched_by_slurm():
-        options["plugins"] = [LightningEnvironment()] if "TORCHELASTIC_RUN_ID" not in os.environ else None
+        options["plugins"] = (
+            [LightningEnvironment()] if "TORCHELASTIC_RUN_ID" not in os.environ else None
+        )
     try:
         return pl.Trainer(
             **options,
@@ -90,7 +111,7 @@ def local_ranks(settings: Mapping[str, Any]) -> int:
 
 
 def is_first_rank() -> bool:
-    return int(os.environ.get("RANK") or _launched_by_slurm() and os.environ["SLURM_PROCID"]) == 0
+    return int(os.environ.get("RANK") or (_launched_by_slurm() and os.environ["SLURM_PROCID"])) == 0
 
 
 def on_every_rank(settings: Mapping[str, Any], work: Callable[..., None], *arguments: Any) -> None:
@@ -104,7 +125,9 @@ def on_every_rank(settings: Mapping[str, Any], work: Callable[..., None], *argum
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    processes = torch.multiprocessing.spawn(_as_rank, (ranks, port, os.getpid(), work, arguments), ranks, join=False)
+    processes = torch.multiprocessing.spawn(
+        _as_rank, (ranks, port, os.getpid(), work, arguments), ranks, join=False
+    )
     try:
         while not processes.join():
             pass
@@ -113,15 +136,30 @@ def on_every_rank(settings: Mapping[str, Any], work: Callable[..., None], *argum
             process.join()
         raise
     except torch.multiprocessing.ProcessExitedException as error:
-        raise MolglotError(f"Rank {error.error_index} stopped with exit code {error.exit_code}.") from error
+        raise MolglotError(
+            f"Rank {error.error_index} stopped with exit code {error.exit_code}."
+        ) from error
 
 
-def _as_rank(rank: int, ranks: int, port: int, parent: int, work: Callable[..., None], arguments: Sequence[Any]) -> None:
+def _as_rank(
+    rank: int,
+    ranks: int,
+    port: int,
+    parent: int,
+    work: Callable[..., None],
+    arguments: Sequence[Any],
+) -> None:
     threading.Thread(target=exit_with_parent, args=(parent,), daemon=True).start()
-    os.environ.update(MASTER_ADDR="127.0.0.1", MASTER_PORT=str(port), LOCAL_RANK=str(rank), RANK=str(rank))
+    os.environ.update(
+        MASTER_ADDR="127.0.0.1", MASTER_PORT=str(port), LOCAL_RANK=str(rank), RANK=str(rank)
+    )
     torch.set_num_threads(max(1, torch.get_num_threads() // ranks))
     work(*arguments)
 
 
 def _launched_by_slurm() -> bool:
-    return int(os.environ.get("SLURM_NTASKS", "1")) > 1 and "SLURM_PROCID" in os.environ and "RANK" not in os.environ
+    return (
+        int(os.environ.get("SLURM_NTASKS", "1")) > 1
+        and "SLURM_PROCID" in os.environ
+        and "RANK" not in os.environ
+    )

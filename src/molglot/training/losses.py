@@ -28,13 +28,19 @@ class Passes(torch.nn.Module):
         inputs, labels = self._inputs(pairs)
         answered = labels != _IGNORED
         # The head is a quarter of a small model's work, and only answers need it.
-        hook = self.network.get_output_embeddings().register_forward_pre_hook(lambda _, args: args[0][answered][None])
+        hook = self.network.get_output_embeddings().register_forward_pre_hook(
+            lambda _, args: args[0][answered][None]
+        )
         try:
             logits = self.network(**inputs, use_cache=False).logits[0]
         finally:
             hook.remove()
-        losses = torch.nn.functional.cross_entropy(logits.float(), labels[answered], reduction="none")
-        return torch.stack([each.sum() for each in losses.split([len(pair.target) for pair in pairs])])
+        losses = torch.nn.functional.cross_entropy(
+            logits.float(), labels[answered], reduction="none"
+        )
+        return torch.stack(
+            [each.sum() for each in losses.split([len(pair.target) for pair in pairs])]
+        )
 
     def _inputs(self, pairs: Sequence[Pair]) -> tuple[dict[str, torch.Tensor], torch.Tensor]:
         device = self.network.device
@@ -45,5 +51,7 @@ class Passes(torch.nn.Module):
             return {"input_ids": ids, "attention_mask": mask, "decoder_input_ids": shifted}, labels
         # Padding comes last, where causal attention never looks, so it needs no mask.
         ids, _ = padded([pair.prompt + pair.target[:-1] for pair in pairs], self._pad, device)
-        labels, _ = padded([[_IGNORED] * (len(pair.prompt) - 1) + pair.target for pair in pairs], _IGNORED, device)
+        labels, _ = padded(
+            [[_IGNORED] * (len(pair.prompt) - 1) + pair.target for pair in pairs], _IGNORED, device
+        )
         return {"input_ids": ids}, labels

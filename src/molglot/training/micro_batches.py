@@ -22,11 +22,18 @@ def token_budget(network: Any) -> int:
 
 def micro_batches(lengths: Sequence[tuple[int, int]], budget: int) -> list[list[int]]:
     """Indices, grouped at the least cost in padded tokens and passes. Each has two padded sides."""
-    orders = [sorted(range(len(lengths)), key=key) for key in (lambda i: sum(lengths[i]), lambda i: lengths[i][::-1])]
-    return min((_best_cuts(order, lengths, budget) for order in orders), key=lambda each: each[0])[1]
+    orders = [
+        sorted(range(len(lengths)), key=key)
+        for key in (lambda i: sum(lengths[i]), lambda i: lengths[i][::-1])
+    ]
+    return min((_best_cuts(order, lengths, budget) for order in orders), key=lambda each: each[0])[
+        1
+    ]
 
 
-def _best_cuts(order: list[int], lengths: Sequence[tuple[int, int]], budget: int) -> tuple[float, list[list[int]]]:
+def _best_cuts(
+    order: list[int], lengths: Sequence[tuple[int, int]], budget: int
+) -> tuple[float, list[list[int]]]:
     costs, starts = [0.0], [0]
     for end in range(1, len(order) + 1):
         options = []

@@ -65,7 +65,11 @@ class FineTuning(pl.LightningModule):
         decay = self._optimization.weight_decay
         return torch.optim.AdamW(
             [
-                {"params": members, "factor": NEW_TOKEN_RATE_FACTOR if new else 1, "weight_decay": decay * decays}
+                {
+                    "params": members,
+                    "factor": NEW_TOKEN_RATE_FACTOR if new else 1,
+                    "weight_decay": decay * decays,
+                }
                 for (new, decays), members in groups.items()
             ],
             fused=self.device.type in ("cpu", "cuda") and self.trainer.precision != "16-mixed",
@@ -87,7 +91,9 @@ class FineTuning(pl.LightningModule):
         for group in optimizer.param_groups:
             group["lr"] = rate * group["factor"]
         optimizer.step()
-        return {f"train/{name}": value for name, value in (figures | {"learning_rate": rate}).items()}
+        return {
+            f"train/{name}": value for name, value in (figures | {"learning_rate": rate}).items()
+        }
 
     def accumulate_gradients(self, step: Step) -> dict[str, float]:
         """Returns the whole batch's losses."""
@@ -108,15 +114,23 @@ class FineTuning(pl.LightningModule):
             torch.nn.utils.clip_grad_norm_(self.parameters(), self._clip)
 
     def on_save_checkpoint(self, saved: dict[str, Any]) -> None:
-        frozen = {name for name, each in self.named_parameters(remove_duplicate=False) if not each.requires_grad}
-        saved["state_dict"] = {name: each for name, each in saved["state_dict"].items() if name not in frozen}
+        frozen = {
+            name
+            for name, each in self.named_parameters(remove_duplicate=False)
+            if not each.requires_grad
+        }
+        saved["state_dict"] = {
+            name: each for name, each in saved["state_dict"].items() if name not in frozen
+        }
         saved["molglot"] = {"format": CHECKPOINT_FORMAT, "data": self._data_digest}
 
     def on_load_checkpoint(self, saved: dict[str, Any]) -> None:
         if saved["molglot"]["format"] > CHECKPOINT_FORMAT:
             raise MolglotError("The checkpoint was written by a newer molglot. Upgrade it.")
         if saved["molglot"]["data"] != self._data_digest:
-            raise MolglotError("The training data has changed since the checkpoint, so the run cannot resume.")
+            raise MolglotError(
+                "The training data has changed since the checkpoint, so the run cannot resume."
+            )
 
     def _task_gradients(self, step: Step) -> dict[str, float]:
         pairs = step.pairs
@@ -134,7 +148,9 @@ class FineTuning(pl.LightningModule):
         figures = {"loss": sum(by_pair) / tokens}
         for task in dict.fromkeys(pair.task for pair in pairs):
             members = [index for index, pair in enumerate(pairs) if pair.task == task]
-            figures[f"{task}/loss"] = sum(by_pair[i] for i in members) / sum(len(pairs[i].target) for i in members)
+            figures[f"{task}/loss"] = sum(by_pair[i] for i in members) / sum(
+                len(pairs[i].target) for i in members
+            )
         return figures
 
     def _invariance_gradients(self, step: Step) -> float:
@@ -142,13 +158,19 @@ class FineTuning(pl.LightningModule):
         places, parts = [], []
         for share, counts in self._shares([(len(ids), 0) for ids in step.views]):
             views = [step.views[index] for index in share]
-            embedded = checkpoint(self.passes, (), views, use_reentrant=False) if self._recompute else self.passes((), views)
+            embedded = (
+                checkpoint(self.passes, (), views, use_reentrant=False)
+                if self._recompute
+                else self.passes((), views)
+            )
             places += share
             parts.append(embedded * counts)
         embedded = torch.cat(parts)
         own = embedded.new_zeros(len(step.views), embedded.shape[1])
         own = own.index_add(0, torch.tensor(places, device=self.device), embedded)
-        loss = self._invariance.loss(own + (self._summed_over_ranks(own.detach().clone()) - own.detach()))
+        loss = self._invariance.loss(
+            own + (self._summed_over_ranks(own.detach().clone()) - own.detach())
+        )
         self.manual_backward(loss * self._invariance.weight * self.trainer.world_size)
         return loss.item()
 

@@ -48,18 +48,31 @@ class Schedule:
     """`max_steps` and `max_epochs` replace the course's budget, and scale its stages to fit."""
 
     def __init__(
-        self, course: Course, batch_size: int, seed: int, max_steps: int | None, max_epochs: float | None
+        self,
+        course: Course,
+        batch_size: int,
+        seed: int,
+        max_steps: int | None,
+        max_epochs: float | None,
     ) -> None:
         require_count("trainer.max_steps", max_steps)
         self._course = course
         self._batch_size = batch_size
         self._seed = seed
-        epochs = [sum(len(course.pools[pool]) for pool in stage.weights) / batch_size for stage in course.stages]
-        own = [stage.steps or math.ceil(stage.epochs * each) for stage, each in zip(course.stages, epochs, strict=True)]
+        epochs = [
+            sum(len(course.pools[pool]) for pool in stage.weights) / batch_size
+            for stage in course.stages
+        ]
+        own = [
+            stage.steps or math.ceil(stage.epochs * each)
+            for stage, each in zip(course.stages, epochs, strict=True)
+        ]
         limits = [max_steps, max_epochs and math.ceil(max_epochs * sum(epochs))]
         self.steps = int(min(filter(None, limits), default=sum(own)))
         if self.steps < 1:
-            raise MolglotError("The run has no steps to take. Check data.epochs and trainer.max_epochs.")
+            raise MolglotError(
+                "The run has no steps to take. Check data.epochs and trainer.max_epochs."
+            )
         self.steps_an_epoch = math.ceil(epochs[-1])
         self._starts = [0, *(round(self.steps * end / sum(own)) for end in accumulate(own))]
         self._starts[-2] = min(self._starts[-2], self.steps - 1)
@@ -69,7 +82,11 @@ class Schedule:
 
     def position(self, step: int) -> tuple[int, int, int]:
         """The stage's number, the step's place in it, and the stage's length."""
-        return next((n, step - start, end - start) for n, (start, end) in enumerate(pairwise(self._starts)) if step < end)
+        return next(
+            (n, step - start, end - start)
+            for n, (start, end) in enumerate(pairwise(self._starts))
+            if step < end
+        )
 
     def stage(self, step: int) -> Stage:
         return self._course.stages[self.position(step)[0]]

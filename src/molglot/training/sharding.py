@@ -32,4 +32,7 @@ def gathered(passes: torch.nn.Module) -> Iterator[None]:
 def whole_state(module: torch.nn.Module) -> dict[str, torch.Tensor]:
     """Every rank must call this."""
     state = module.state_dict()
-    return {name: each.full_tensor().cpu() if isinstance(each, DTensor) else each for name, each in state.items()}
+    return {
+        name: each.full_tensor().cpu() if isinstance(each, DTensor) else each
+        for name, each in state.items()
+    }

@@ -37,7 +37,14 @@ class Step:
 
 class Steps(pl.LightningDataModule, Dataset[Step]):
     def __init__(
-        self, course: Course, schedule: Schedule, codec: Codec, invariance: Invariance, notation: str, seed: int, workers: int
+        self,
+        course: Course,
+        schedule: Schedule,
+        codec: Codec,
+        invariance: Invariance,
+        notation: str,
+        seed: int,
+        workers: int,
     ) -> None:
         super().__init__()
         self._held_out = course.held_out
@@ -49,7 +56,13 @@ class Steps(pl.LightningDataModule, Dataset[Step]):
         self._workers = workers
 
     def train_dataloader(self) -> DataLoader[Step]:
-        return DataLoader(self, batch_size=None, sampler=_Remaining(self), num_workers=self._workers, collate_fn=_as_is)
+        return DataLoader(
+            self,
+            batch_size=None,
+            sampler=_Remaining(self),
+            num_workers=self._workers,
+            collate_fn=_as_is,
+        )
 
     def transfer_batch_to_device(self, batch: Any, device: Any, dataloader_idx: int) -> Any:
         """It holds no tensors yet: micro-batches are padded on the device."""
@@ -69,7 +82,9 @@ class Steps(pl.LightningDataModule, Dataset[Step]):
             step.pairs.append(pair)
         if self._invariance.weight:
             molecules = [molecule_of(lesson) for lesson, _ in drawn]
-            texts = self._invariance.views(molecules, self._notation, self._held_out, f"{self._seed}:{number}")
+            texts = self._invariance.views(
+                molecules, self._notation, self._held_out, f"{self._seed}:{number}"
+            )
             step.views = [self._codec.cut(ids, chat=False) for ids in self._codec.texts(texts)]
         return step
 
@@ -98,17 +113,27 @@ class _Remaining:
 
 
 def molecule_of(lesson: Lesson) -> str:
-    return lesson.task.molecules(lesson.example)[0] if lesson.task else str(lesson.example.inputs["smiles"])
+    return (
+        lesson.task.molecules(lesson.example)[0]
+        if lesson.task
+        else str(lesson.example.inputs["smiles"])
+    )
 
 
 def spelled(lesson: Lesson, seed: str) -> list[str] | None:
     """The prompt and the target under one of the lesson's spellings."""
     task, example, spellings = lesson
     assert task
-    kind = spellings[0] if len(spellings) == 1 else random.Random(f"{seed}:{task.name}:{example.id}").choice(spellings)
+    kind = (
+        spellings[0]
+        if len(spellings) == 1
+        else random.Random(f"{seed}:{task.name}:{example.id}").choice(spellings)
+    )
     try:
         if kind:
-            example = task.respell(example, rewrite(molecule_of(lesson), kind, seed if len(spellings) > 1 else 0))
+            example = task.respell(
+                example, rewrite(molecule_of(lesson), kind, seed if len(spellings) > 1 else 0)
+            )
         return [task.prompt(example), task.target(example)]
     except InvalidMolecule:
         return None
@@ -122,7 +147,9 @@ def vocabulary_texts(course: Course, invariance: Invariance, notation: str) -> I
             yield from spelled(lesson, "") or ()
         if invariance.weight:
             yield render(molecule_of(lesson), notation)
-            for kind in {"canonical", "hydrogen"} & set(invariance.rewrites) if notation == "smiles" else ():
+            for kind in (
+                {"canonical", "hydrogen"} & set(invariance.rewrites) if notation == "smiles" else ()
+            ):
                 yield rewrite(molecule_of(lesson), kind).text
 
 

@@ -46,7 +46,9 @@ class StructureFirst(Data):
             benchmarks += [plain.of(*self._structure[name], self.limit) for name in scored]
         return benchmarks
 
-    def course(self, prompting: Prompting, needs_selfies: bool, closing: Sequence[Benchmark]) -> Course:
+    def course(
+        self, prompting: Prompting, needs_selfies: bool, closing: Sequence[Benchmark]
+    ) -> Course:
         structure_sources = [source for _, source in self._structure.values()]
         downstream = [each for each in closing if each.source not in structure_sources]
         course = replace(super().course(prompting, needs_selfies, downstream), stages=self._stages)
@@ -55,7 +57,9 @@ class StructureFirst(Data):
             course.held_out |= held_out_keys(self.descriptions)
         for name in self._taught:
             make, source = self._structure[name]
-            rows = self.usable(without_held_out(source.rows("train"), course.held_out), self.limit, needs_selfies)
+            rows = self.usable(
+                without_held_out(source.rows("train"), course.held_out), self.limit, needs_selfies
+            )
             self.add_pool(course, name, rows, [make(prompting)])
         return course
 
@@ -71,7 +75,9 @@ class StructureFirst(Data):
 
     @cached_property
     def _taught(self) -> list[str]:
-        return [name for name in self._structure if any(name in stage.weights for stage in self._stages)]
+        return [
+            name for name in self._structure if any(name in stage.weights for stage in self._stages)
+        ]
 
     @cached_property
     def _stages(self) -> list[Stage]:
@@ -79,9 +85,13 @@ class StructureFirst(Data):
         for name, stage in self.stages.items():
             require_count(f"data.stages.{name}.steps", stage["steps"], least=0)
             for task, weight in stage["weights"].items():
-                require_choice(f"A task in data.stages.{name}.weights", task, (*self._structure, DOWNSTREAM))
+                require_choice(
+                    f"A task in data.stages.{name}.weights", task, (*self._structure, DOWNSTREAM)
+                )
                 if type(weight) not in (int, float) or weight < 0:
-                    raise MolglotError(f"data.stages.{name}.weights.{task} must be a number of at least 0.")
+                    raise MolglotError(
+                        f"data.stages.{name}.weights.{task} must be a number of at least 0."
+                    )
             weights = {task: weight for task, weight in stage["weights"].items() if weight}
             if stage["steps"] and weights:
                 stages.append(Stage(name, weights, stage["steps"]))

@@ -38,19 +38,29 @@ class Validation:
             rows = score_examples(task, examples, answers)
             metrics = task.summarize(rows).metrics
             watched.append(metrics[task.headline[0]].value)
-            figures |= {f"validation/{task.name}/{m}": metrics[m].value for m in task.headline if m in metrics}
+            figures |= {
+                f"validation/{task.name}/{m}": metrics[m].value
+                for m in task.headline
+                if m in metrics
+            }
             samples += [sample_line(task, row) for row in rows]
         return sum(watched) / len(watched), figures, samples
 
     def _answers(self, network: Any, task: Task, examples: list[Example]) -> dict[str, Completion]:
         longest = max(map(len, self._codec.targets([task.target(example) for example in examples])))
         described = task.settings().get("describe_first")
-        limit = self._codec.target_limit if described else min(self._codec.target_limit, longest * 5 // 4 + 4)
+        limit = (
+            self._codec.target_limit
+            if described
+            else min(self._codec.target_limit, longest * 5 // 4 + 4)
+        )
         decoder = Decoder(network, self._codec, Decoding(beams=1, max_new_tokens=limit))
         requests = [replace(task.request(example), candidates=1) for example in examples]
         if not torch.distributed.is_initialized():
             return {each.id: each for each in generate_distinct(decoder.generate, requests)}
         rank, ranks = torch.distributed.get_rank(), torch.distributed.get_world_size()
         shares: list[Any] = [None] * ranks
-        torch.distributed.all_gather_object(shares, list(generate_distinct(decoder.generate, requests[rank::ranks])))
+        torch.distributed.all_gather_object(
+            shares, list(generate_distinct(decoder.generate, requests[rank::ranks]))
+        )
         return {each.id: each for share in shares for each in share}

@@ -18,7 +18,10 @@ def padded(
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """Token ids and their attention mask."""
     width = max(map(len, sequences))
-    rows = [[pad] * (width - len(each)) * left + list(each) + [pad] * (width - len(each)) * (not left) for each in sequences]
+    rows = [
+        [pad] * (width - len(each)) * left + list(each) + [pad] * (width - len(each)) * (not left)
+        for each in sequences
+    ]
     mask = torch.arange(width) < torch.tensor([len(each) for each in sequences])[:, None]
     return torch.tensor(rows, device=device), (mask.flip(1) if left else mask).long().to(device)
 

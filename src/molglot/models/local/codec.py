@@ -25,7 +25,10 @@ class Codec:
         elif positions:
             # RoBERTa's first two positions are not for tokens.
             usable = positions - 2 * ("roberta" in config.model_type)
-            self.input_limit, self.target_limit = min(self.input_limit, usable), min(self.target_limit, usable)
+            self.input_limit, self.target_limit = (
+                min(self.input_limit, usable),
+                min(self.target_limit, usable),
+            )
         if self.causal:
             self._frame_as_chat()
 
@@ -44,7 +47,11 @@ class Codec:
         return self._encode(texts, special=False)
 
     def targets(self, targets: Sequence[str]) -> list[Ids]:
-        return [ids + self._end for ids in self.pieces(targets)] if self.causal else self.texts(targets)
+        return (
+            [ids + self._end for ids in self.pieces(targets)]
+            if self.causal
+            else self.texts(targets)
+        )
 
     def cut(self, ids: Ids, chat: bool = True) -> Ids:
         """Shorten to the input limit, keeping the tokens that close an input."""
@@ -69,17 +76,26 @@ class Codec:
     def _encode(self, texts: Sequence[str], special: bool) -> list[Ids]:
         if not texts:
             return []
-        return self.tokenizer(list(texts), add_special_tokens=special, return_attention_mask=False)["input_ids"]
+        return self.tokenizer(list(texts), add_special_tokens=special, return_attention_mask=False)[
+            "input_ids"
+        ]
 
     def _frame_as_chat(self) -> None:
         if self.tokenizer.chat_template is None:
             self._after = "\n"
             return
         turn = [{"role": "user", "content": _PLACEHOLDER}]
-        framed = self.tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True)
+        framed = self.tokenizer.apply_chat_template(
+            turn, tokenize=False, add_generation_prompt=True
+        )
         self._before, self._after = framed.split(_PLACEHOLDER)
-        answered = [{"role": "user", "content": "?"}, {"role": "assistant", "content": _PLACEHOLDER}]
-        closing = self.tokenizer.apply_chat_template(answered, tokenize=False).split(_PLACEHOLDER)[-1]
+        answered = [
+            {"role": "user", "content": "?"},
+            {"role": "assistant", "content": _PLACEHOLDER},
+        ]
+        closing = self.tokenizer.apply_chat_template(answered, tokenize=False).split(_PLACEHOLDER)[
+            -1
+        ]
         # Some templates end a turn with a token other than the end of text.
         marks = self.tokenizer.added_tokens_decoder
         self._end = [each for each in self.pieces([closing])[0] if each in marks][:1] or self._end

@@ -42,7 +42,9 @@ class CTranslateDecoder(Decoder):
         names = [str(index) for index in range(network.config.vocab_size)]
         spec.register_source_vocabulary(names)
         spec.register_target_vocabulary(names)
-        spec.config.bos_token = spec.config.decoder_start_token = str(network.config.decoder_start_token_id)
+        spec.config.bos_token = spec.config.decoder_start_token = str(
+            network.config.decoder_start_token_id
+        )
         spec.config.eos_token = str(self._end_ids[0])
         spec.config.unk_token = str(codec.tokenizer.unk_token_id)
         spec.config.layer_norm_epsilon = network.config.layer_norm_epsilon
@@ -64,12 +66,19 @@ class CTranslateDecoder(Decoder):
 
     def agrees_with_transformers(self, requests: list[Request]) -> bool:
         """A short trial, against a conversion that a later version of either library gets wrong."""
-        prompts = [self._codec.cut(ids) for ids in self._codec.prompts([each.prompt for each in requests])]
-        plain = Decoder(self._network, self._codec, replace(self._decoding, max_new_tokens=_TOKENS_CHECKED))
+        prompts = [
+            self._codec.cut(ids) for ids in self._codec.prompts([each.prompt for each in requests])
+        ]
+        plain = Decoder(
+            self._network, self._codec, replace(self._decoding, max_new_tokens=_TOKENS_CHECKED)
+        )
         with torch.no_grad():
             wanted = plain._search(requests, prompts, 1)
         given = self._translate(prompts, 1, _TOKENS_CHECKED)
-        return all(self._until_end(a[0]) == self._until_end(b[0]) for a, b in zip(wanted, given, strict=True))
+        return all(
+            self._until_end(a[0]) == self._until_end(b[0])
+            for a, b in zip(wanted, given, strict=True)
+        )
 
     def _batch_size(self, rows_a_request: int) -> int:
         return max(1, _ROWS_A_BATCH // rows_a_request) * self._workers * _BATCHES_A_CALL

@@ -38,7 +38,9 @@ class Decoder:
 
         def answer(batch: list[int]) -> list[Completion]:
             with torch.no_grad():
-                return self._answer([requests[i] for i in batch], [prompts[i] for i in batch], wanted)
+                return self._answer(
+                    [requests[i] for i in batch], [prompts[i] for i in batch], wanted
+                )
 
         size = self._decoding.batch_size or self._batch_size(max(wanted, self._decoding.beams or 1))
         unknown = self._codec.tokenizer.unk_token_id
@@ -47,7 +49,9 @@ class Decoder:
                 yield replace(
                     completion,
                     prompt_tokens=len(prompts[index]),
-                    input_cut_at=self._codec.input_limit if prompts[index] != whole[index] else None,
+                    input_cut_at=self._codec.input_limit
+                    if prompts[index] != whole[index]
+                    else None,
                     # A byte-level tokenizer's "unknown" is only its end-of-text token.
                     input_damaged=unknown not in self._end_ids and unknown in whole[index],
                 )
@@ -73,7 +77,9 @@ class Decoder:
                     request.id,
                     outputs[: request.candidates],
                     "stop" if finished else "length",
-                    choice_probabilities=self._probabilities(prompt, request.choices) if request.choices else None,
+                    choice_probabilities=self._probabilities(prompt, request.choices)
+                    if request.choices
+                    else None,
                     completion_tokens=len(ended[0][0]),
                 )
             )
@@ -87,18 +93,31 @@ class Decoder:
         sampling = bool(decoding.temperature)
         beams = 1 if sampling else max(wanted, decoding.beams or 1)
         kept = beams if decoding.constrain and not sampling else wanted
-        positions = getattr(self._network.config, "max_position_embeddings", None) or start + self._max_new_tokens
+        positions = (
+            getattr(self._network.config, "max_position_embeddings", None)
+            or start + self._max_new_tokens
+        )
         limit = min(self._max_new_tokens, positions - start)
         processors = LogitsProcessorList()
         if decoding.constrain:
             from molglot.models.local.constraint import FormulaConstraint
 
-            processors.append(FormulaConstraint(self._codec.tokenizer, requests, start, self._end_ids, limit))
+            processors.append(
+                FormulaConstraint(self._codec.tokenizer, requests, start, self._end_ids, limit)
+            )
         # Every setting is given, so that none comes unrecorded from the model's own defaults.
-        options: dict[str, Any] = {"repetition_penalty": 1.0, "no_repeat_ngram_size": 0, "min_length": 0}
+        options: dict[str, Any] = {
+            "repetition_penalty": 1.0,
+            "no_repeat_ngram_size": 0,
+            "min_length": 0,
+        }
         if sampling:
             torch.manual_seed(zlib.crc32(f"{decoding.seed}:{requests[0].id}".encode()))
-            options |= {"temperature": float(decoding.temperature or 1), "top_p": decoding.top_p or 1.0, "top_k": 0}
+            options |= {
+                "temperature": float(decoding.temperature or 1),
+                "top_p": decoding.top_p or 1.0,
+                "top_k": 0,
+            }
         if beams > 1:
             options |= {"length_penalty": 1.0, "early_stopping": False}
         rows = self._network.generate(
@@ -132,7 +151,9 @@ class Decoder:
         labels, counted = padded(replies, pad, device)
         prompts = torch.tensor([prompt] * len(choices), device=device)
         if self._codec.causal:
-            logits = self._network(input_ids=torch.cat([prompts, labels], 1)).logits[:, len(prompt) - 1 : -1]
+            logits = self._network(input_ids=torch.cat([prompts, labels], 1)).logits[
+                :, len(prompt) - 1 : -1
+            ]
         else:
             logits = self._network(input_ids=prompts, labels=labels).logits
         chosen = logits.double().log_softmax(-1).gather(-1, labels[..., None])[..., 0]

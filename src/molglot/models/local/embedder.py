@@ -15,7 +15,9 @@ from molglot.models.local.spec import LocalModel
 from molglot.models.protocols import Decoding
 
 
-def mean_states(network: Any, sequences: Sequence[Ids], pad: int, decoder: bool = False, last_only: bool = False) -> dict[str, torch.Tensor]:
+def mean_states(
+    network: Any, sequences: Sequence[Ids], pad: int, decoder: bool = False, last_only: bool = False
+) -> dict[str, torch.Tensor]:
     """By layer, in order. `layer_0` is the embedding table. A decoder reads the text as its target."""
     ids, mask = padded(sequences, pad, network.device)
     inputs = {"input_ids": ids, "attention_mask": mask, "output_hidden_states": True}
@@ -45,14 +47,18 @@ class LocalEmbedder:
         self._layers = layers
         self._with_decoder = spec.pool_decoder or layers == "with_decoder"
         if self._with_decoder and spec.kind != "seq2seq":
-            raise MolglotError("Decoder layers are for encoder-decoder models. Use benchmark.layers=all.")
+            raise MolglotError(
+                "Decoder layers are for encoder-decoder models. Use benchmark.layers=all."
+            )
         network, tokenizer = load(spec)
         self._network = network.to(best_device())
         self._codec = Codec(spec, tokenizer, network.config)
         self._batch_size = decoding.batch_size or max(1, default_rows(network) // 4)
 
     def describe(self) -> dict[str, Any]:
-        return identity(self._spec) | {"pooled": "decoder" if self._spec.pool_decoder else "encoder"}
+        return identity(self._spec) | {
+            "pooled": "decoder" if self._spec.pool_decoder else "encoder"
+        }
 
     def embed(self, texts: Sequence[str]) -> dict[str, NDArray[np.float32]]:
         """Texts with the same tokens are embedded once, so that they tie exactly."""
@@ -61,14 +67,18 @@ class LocalEmbedder:
         distinct = [list(ids) for ids in place]
         vectors: dict[str, NDArray[np.float32]] = {}
         for batch, means in in_sorted_batches(
-            list(map(len, distinct)), self._batch_size, lambda batch: self._means([distinct[i] for i in batch])
+            list(map(len, distinct)),
+            self._batch_size,
+            lambda batch: self._means([distinct[i] for i in batch]),
         ):
             for layer, mean in means.items():
                 if layer not in vectors:
                     vectors[layer] = np.empty((len(distinct), mean.shape[1]), np.float32)
                 vectors[layer][batch] = mean.cpu().numpy()
         if not all(np.isfinite(each).all() for each in vectors.values()):
-            raise MolglotError("The model's hidden states are not finite, so nothing can be ranked.")
+            raise MolglotError(
+                "The model's hidden states are not finite, so nothing can be ranked."
+            )
         rows = [place[ids] for ids in encoded]
         return {layer: each[rows] for layer, each in vectors.items()}
 
@@ -76,7 +86,9 @@ class LocalEmbedder:
         encoded = self._codec.texts(texts)
         cut = sum(len(ids) > self._codec.input_limit for ids in encoded)
         decoded = self._codec.decode(encoded)
-        damaged = sum("".join(back.split()) != text for text, back in zip(texts, decoded, strict=True))
+        damaged = sum(
+            "".join(back.split()) != text for text, back in zip(texts, decoded, strict=True)
+        )
         counts = {
             f"were cut at {self._codec.input_limit:,} tokens": cut,
             "lose characters or their case in the model's tokenizer": damaged,
@@ -85,7 +97,13 @@ class LocalEmbedder:
 
     def _means(self, sequences: list[Ids]) -> dict[str, torch.Tensor]:
         with torch.no_grad():
-            means = mean_states(self._network, sequences, self._codec.pad_id, self._with_decoder, self._layers == "last")
+            means = mean_states(
+                self._network,
+                sequences,
+                self._codec.pad_id,
+                self._with_decoder,
+                self._layers == "last",
+            )
         headline_stack = "decoder" if self._spec.pool_decoder else "layer"
         names = sorted(means, key=lambda name: name.startswith(headline_stack))
         return {name: means[name] for name in (names[-1:] if self._layers == "last" else names)}

@@ -38,9 +38,13 @@ class LocalGenerator:
         if decoding.precision == "int8" and decoding.engine != "ctranslate2":
             raise MolglotError("decoding.precision=int8 needs decoding.engine=ctranslate2.")
         if torch.cuda.is_available() and decoding.devices > torch.cuda.device_count():
-            raise MolglotError(f"decoding.devices is past this machine's {torch.cuda.device_count()} GPUs.")
+            raise MolglotError(
+                f"decoding.devices is past this machine's {torch.cuda.device_count()} GPUs."
+            )
         self._spec = spec
-        self._decoding = replace(decoding, beams=1 if decoding.temperature else decoding.beams or spec.beams)
+        self._decoding = replace(
+            decoding, beams=1 if decoding.temperature else decoding.beams or spec.beams
+        )
         self._device_index = device_index
         self._decoder: Decoder | None = None
         self._engine: str | None = None
@@ -57,7 +61,11 @@ class LocalGenerator:
             "engine": "ctranslate2" if decoding.engine == "ctranslate2" else None,
         }
         if decoding.temperature:
-            settings |= {"temperature": decoding.temperature, "top_p": decoding.top_p, "seed": decoding.seed}
+            settings |= {
+                "temperature": decoding.temperature,
+                "top_p": decoding.top_p,
+                "seed": decoding.seed,
+            }
         return {"model": identity(self._spec), "decoding": settings}
 
     def engine(self) -> str | None:
@@ -74,7 +82,9 @@ class LocalGenerator:
     @cached_property
     def _loaded(self) -> tuple[Any, Codec]:
         network, tokenizer = load(self._spec)
-        return network.to(best_device(self._device_index)), Codec(self._spec, tokenizer, network.config)
+        return network.to(best_device(self._device_index)), Codec(
+            self._spec, tokenizer, network.config
+        )
 
     def _best_decoder(self, requests: Sequence[Request]) -> Decoder:
         (network, codec), decoding = self._loaded, self._decoding
@@ -85,9 +95,16 @@ class LocalGenerator:
             return ctranslate.CTranslateDecoder(network, codec, decoding)
         greedy = decoding.beams == 1 and all(request.candidates == 1 for request in requests)
         identical = greedy and decoding.precision == "float32" and network.device.type == "cpu"
-        if decoding.engine == "auto" and identical and not obstacle and len(requests) >= MIN_REQUESTS_TO_CONVERT:
+        if (
+            decoding.engine == "auto"
+            and identical
+            and not obstacle
+            and len(requests) >= MIN_REQUESTS_TO_CONVERT
+        ):
             fast = ctranslate.CTranslateDecoder(network, codec, decoding)
-            if fast.agrees_with_transformers(sorted(requests, key=lambda each: len(each.prompt))[:2]):
+            if fast.agrees_with_transformers(
+                sorted(requests, key=lambda each: len(each.prompt))[:2]
+            ):
                 return fast
             log.warning("CTranslate2 disagrees with transformers on this model, and is not used.")
         return Decoder(network.to(getattr(torch, decoding.precision)), codec, decoding)
@@ -105,7 +122,10 @@ class LocalGenerator:
         arguments = (self._spec, replace(self._decoding, devices=1), indices, threads, os.getpid())
         pool = ProcessPoolExecutor(devices, context, _start_worker, arguments)
         try:
-            jobs = [pool.submit(_work, ordered[start : start + size]) for start in range(0, len(ordered), size)]
+            jobs = [
+                pool.submit(_work, ordered[start : start + size])
+                for start in range(0, len(ordered), size)
+            ]
             for job in as_completed(jobs):
                 completions, self._engine = job.result()
                 yield from completions
@@ -113,7 +133,9 @@ class LocalGenerator:
             pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _start_worker(spec: LocalModel, decoding: Decoding, indices: Any, threads: int, parent: int) -> None:
+def _start_worker(
+    spec: LocalModel, decoding: Decoding, indices: Any, threads: int, parent: int
+) -> None:
     global _worker
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=exit_with_parent, args=(parent,), daemon=True).start()

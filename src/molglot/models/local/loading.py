@@ -13,7 +13,11 @@ from molglot.errors import MolglotError
 from molglot.models.local.spec import LocalModel
 from molglot.models.local.vocabulary import atom_level_tokenizer
 
-_CLASSES = {"seq2seq": "AutoModelForSeq2SeqLM", "causal": "AutoModelForCausalLM", "encoder": "AutoModel"}
+_CLASSES = {
+    "seq2seq": "AutoModelForSeq2SeqLM",
+    "causal": "AutoModelForCausalLM",
+    "encoder": "AutoModel",
+}
 _DROPOUTS = (
     *("dropout_rate", "dropout", "attention_dropout", "activation_dropout", "attn_pdrop"),
     *("embd_pdrop", "resid_pdrop", "hidden_dropout_prob", "attention_probs_dropout_prob"),
@@ -42,11 +46,17 @@ def load_tokenizer(spec: LocalModel, texts: Iterable[str] = ()) -> Any:
     if location is None:
         return atom_level_tokenizer(texts)
     with _explained(location):
-        tokenizer = transformers.AutoTokenizer.from_pretrained(location, **_hub_options(spec, location))
+        tokenizer = transformers.AutoTokenizer.from_pretrained(
+            location, **_hub_options(spec, location)
+        )
     if len(tokenizer) <= len(set(tokenizer.all_special_ids)) + 1:
-        raise MolglotError(f"{location} has no tokenizer files, such as tokenizer.json or spiece.model.")
+        raise MolglotError(
+            f"{location} has no tokenizer files, such as tokenizer.json or spiece.model."
+        )
     if tokenizer.pad_token is None:
-        tokenizer.pad_token = spec.pad_token or tokenizer.eos_token or tokenizer.convert_ids_to_tokens(0)
+        tokenizer.pad_token = (
+            spec.pad_token or tokenizer.eos_token or tokenizer.convert_ids_to_tokens(0)
+        )
     return tokenizer
 
 
@@ -56,15 +66,22 @@ def load_network(spec: LocalModel, tokenizer: Any, seed: int = 0) -> Any:
     if location is None:
         torch.manual_seed(seed)
         config = transformers.T5Config(
-            vocab_size=len(tokenizer), decoder_start_token_id=0, dropout_rate=spec.dropout or 0.0, **(spec.scratch or {})
+            vocab_size=len(tokenizer),
+            decoder_start_token_id=0,
+            dropout_rate=spec.dropout or 0.0,
+            **(spec.scratch or {}),
         )
         return transformers.T5ForConditionalGeneration(config)
     options = _hub_options(spec, location)
     with _explained(location):
         config = transformers.AutoConfig.from_pretrained(location, **options)
         if config.is_encoder_decoder != (spec.kind == "seq2seq"):
-            kinds = "model=seq2seq" if config.is_encoder_decoder else "model=causal or model=encoder"
-            raise MolglotError(f"{location} is a {config.model_type} model, not a {spec.kind}: use {kinds}.")
+            kinds = (
+                "model=seq2seq" if config.is_encoder_decoder else "model=causal or model=encoder"
+            )
+            raise MolglotError(
+                f"{location} is a {config.model_type} model, not a {spec.kind}: use {kinds}."
+            )
         for name in _DROPOUTS:
             if spec.dropout is not None and hasattr(config, name):
                 setattr(config, name, float(spec.dropout))
@@ -103,7 +120,11 @@ def fit_embeddings(network: Any, size: int) -> None:
         matrix.data = torch.cat([matrix.data, matrix.data.mean(dim=0).expand(extra, -1)])
     for module in network.modules():
         if any(getattr(module, "weight", None) is matrix for matrix in matrices):
-            setattr(module, "num_embeddings" if isinstance(module, torch.nn.Embedding) else "out_features", size)
+            setattr(
+                module,
+                "num_embeddings" if isinstance(module, torch.nn.Embedding) else "out_features",
+                size,
+            )
     network.config.vocab_size = size
 
 

@@ -38,7 +38,11 @@ class LocalModel(Model):
     def prompting(self, notation: str) -> Prompting:
         """Unless told, a stock decoder gets the full instruction, and any other model the brief."""
         automatic = "full" if self.kind == "causal" and self.weights is None else "brief"
-        return Prompting(notation, automatic if self.prompt_style == "auto" else self.prompt_style, self.templates)
+        return Prompting(
+            notation,
+            automatic if self.prompt_style == "auto" else self.prompt_style,
+            self.templates,
+        )
 
     def generator(self, decoding: Decoding, library: Library | None = None) -> Generator:
         from molglot.models.local.generator import LocalGenerator

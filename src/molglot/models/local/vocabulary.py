@@ -25,13 +25,22 @@ def atom_level_tokenizer(texts: Iterable[str]) -> Any:
     for text in texts:
         atoms.update(_ATOM_OR_TAG.findall(text))
         words.update(_WORD.findall(_ATOM_OR_TAG.sub("|", text)))
-    common = sorted((word for word in words if words[word] > 2), key=lambda word: (-words[word], word))
-    fallback = [(piece, -100.0) for piece in ("<pad>", "</s>", "<unk>", *(f"<0x{b:02X}>" for b in range(256)))]
+    common = sorted(
+        (word for word in words if words[word] > 2), key=lambda word: (-words[word], word)
+    )
+    fallback = [
+        (piece, -100.0)
+        for piece in ("<pad>", "</s>", "<unk>", *(f"<0x{b:02X}>" for b in range(256)))
+    ]
     pieces = [(piece, -1.0) for piece in dict.fromkeys([*sorted(atoms), *common[:MAX_WORDS]])]
     backend = Tokenizer(models.Unigram(fallback + pieces, unk_id=2, byte_fallback=True))
     backend.decoder = decoders.Sequence([decoders.ByteFallback(), decoders.Fuse()])
-    backend.post_processor = processors.TemplateProcessing(single="$A </s>", special_tokens=[("</s>", 1)])
-    return PreTrainedTokenizerFast(tokenizer_object=backend, pad_token="<pad>", eos_token="</s>", unk_token="<unk>")
+    backend.post_processor = processors.TemplateProcessing(
+        single="$A </s>", special_tokens=[("</s>", 1)]
+    )
+    return PreTrainedTokenizerFast(
+        tokenizer_object=backend, pad_token="<pad>", eos_token="</s>", unk_token="<unk>"
+    )
 
 
 def lossless(tokenizer: Any, characters: Iterable[str]) -> Any:
@@ -44,12 +53,16 @@ def lossless(tokenizer: Any, characters: Iterable[str]) -> Any:
     # As pieces of the model itself: `add_tokens` would put a space after each when decoding.
     vocabulary = layout["model"]["vocab"]
     rarest = min(score for _, score in vocabulary)
-    vocabulary += [[tokenizer.convert_ids_to_tokens(i), rarest] for i in range(len(vocabulary), len(tokenizer))]
+    vocabulary += [
+        [tokenizer.convert_ids_to_tokens(i), rarest] for i in range(len(vocabulary), len(tokenizer))
+    ]
     known = {piece for piece, _ in vocabulary}
     vocabulary += [[character, rarest] for character in missing if character not in known]
     extended = _rebuilt(tokenizer, layout)
     # T5's normalizer turns, say, a superscript two into a plain one.
-    return _rebuilt(tokenizer, layout | {"normalizer": None}) if _lost(extended, missing) else extended
+    return (
+        _rebuilt(tokenizer, layout | {"normalizer": None}) if _lost(extended, missing) else extended
+    )
 
 
 def survives(text: str, decoded: str) -> bool:
@@ -66,7 +79,10 @@ def _lost(tokenizer: Any, characters: list[str]) -> list[str]:
 
 def _rebuilt(tokenizer: Any, layout: dict[str, Any]) -> Any:
     """As the generic class: T5's own would rebuild its pipeline on loading, and drop the changes."""
-    specials = {name: getattr(tokenizer, name) for name in ("pad_token", "eos_token", "unk_token", "bos_token")}
+    specials = {
+        name: getattr(tokenizer, name)
+        for name in ("pad_token", "eos_token", "unk_token", "bos_token")
+    }
     return PreTrainedTokenizerFast(
         tokenizer_object=Tokenizer.from_str(json.dumps(layout)),
         chat_template=tokenizer.chat_template,

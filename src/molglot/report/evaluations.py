@@ -118,6 +118,8 @@ def _read(folder: Path, name: str) -> Evaluation:
     try:
         provenance = content["provenance"]
         data = provenance["data"]
+        if not content["metrics"]:
+            raise MolglotError(f"{folder / METRICS} holds no metrics.")
         described = " ".join(filter(None, (data["path"], data["split"])))
         return Evaluation(
             folder=folder,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from molglot.errors import MolglotError, require_choice
 from molglot.files import atomic
+from molglot.report.colours import colours_of
 from molglot.report.page import as_html
 from molglot.report.study import Study
 from molglot.report.tables import as_csv, as_latex, as_markdown
@@ -30,7 +31,7 @@ def write_study(study: Study, path: Path) -> None:
     if ending in _PICTURES:
         from molglot.report.plots import draw_study
 
-        content = draw_study(study, ending[1:])
+        content = draw_study(study.sections, colours_of(study), ending[1:])
     else:
         content = _TEXTS[ending](study).encode()
     with atomic(path) as scratch:

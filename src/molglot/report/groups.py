@@ -72,20 +72,25 @@ def group_seeds(evaluations: Sequence[Evaluation]) -> tuple[list[Group], list[st
 
 
 def labelled(groups: Sequence[Group], everywhere: Sequence[Group]) -> list[Group]:
-    """Names start from what differs in the whole report, so an arm keeps its name throughout."""
-    arms = [group.settings for group in everywhere]
-    models = [{k: v for k, v in arm.items() if not k.startswith("benchmark.")} for arm in arms]
-    keys = settings.enough_to_tell([g.settings for g in groups], settings.enough_to_tell(models))
-    labels = [
-        ", ".join(f"{k}={settings.written(k, g.settings, arms)}" for k in keys if k in g.settings)
-        or settings.path_end(str(g.settings.get("model") or g.first.model))
-        for g in groups
-    ]
+    """Each is named by what tells it from the rest, or if alone, from the report's other arms."""
+    arms = [group.settings for group in (groups if len(groups) > 1 else everywhere)]
+    if len(groups) == 1:
+        arms = [{k: v for k, v in arm.items() if not k.startswith("benchmark.")} for arm in arms]
+    keys = settings.enough_to_tell(arms)
+    labels = [_label(group, keys, arms) for group in groups]
     uses = Counter(labels)
     return [
         replace(group, label=label if uses[label] == 1 else f"{label} ({group.first.name})")
         for group, label in zip(groups, labels, strict=True)
     ]
+
+
+def _label(group: Group, keys: Sequence[str], arms: Sequence[settings.Settings]) -> str:
+    """A null setting is named only where there is nothing else to say."""
+    own = [key for key in keys if key in group.settings]
+    named = [key for key in own if group.settings[key] is not None] or own
+    label = ", ".join(f"{key}={settings.written(key, group.settings, arms)}" for key in named)
+    return label or settings.path_end(str(group.settings.get("model") or group.first.model))
 
 
 def _same_exam(one: Evaluation, other: Evaluation) -> bool:

@@ -52,15 +52,16 @@ def as_html(study: Study) -> str:
 def _pictures(study: Study) -> tuple[bytes | None, dict[str, dict[str, bytes]]]:
     """The study's figure if there are groups to compare, and each benchmark's charts by title."""
     charts = [(section, chart) for section in study.sections for chart in charts_of(section)]
-    compares = any(len(section.groups) > 1 and section.metrics for section in study.sections)
+    compared = [section for section in study.sections if len(section.groups) > 1]
     drawn: dict[str, dict[str, bytes]] = defaultdict(dict)
-    if not (charts or compares):
+    if not (charts or compared):
         return None, drawn
     from molglot.report.plots import draw_chart, draw_study
 
+    colours = colours_of(study)
     for section, chart in charts:
-        drawn[section.benchmark][chart.title] = draw_chart(chart, section, colours_of(study))
-    return draw_study(study, "svg") if compares else None, drawn
+        drawn[section.benchmark][chart.title] = draw_chart(chart, section, colours)
+    return draw_study(compared, colours, "svg") if compared else None, drawn
 
 
 def _notes_of(section: Section) -> list[str]:

@@ -14,11 +14,10 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
 from molglot.report.charts import Chart
-from molglot.report.colours import colours_of
 from molglot.report.escaping import plain
 from molglot.report.groups import Group
-from molglot.report.scales import heading
-from molglot.report.study import Section, Study
+from molglot.report.scales import bounds, heading
+from molglot.report.study import Section
 
 _WIDTH = 11.0
 _GREY = "#5b6470"
@@ -32,21 +31,21 @@ _STYLE = {
     "axes.edgecolor": "#aab1ba",
     "grid.color": "#e8ebef",
     "legend.frameon": False,
+    "figure.constrained_layout.w_pad": 0.08,
     "svg.hashsalt": "molglot",  # The same results give the same bytes.
 }
 
 
-def draw_study(study: Study, kind: str) -> bytes:
+def draw_study(sections: Sequence[Section], colours: Mapping[str, str], kind: str) -> bytes:
     """A panel for each benchmark's main metrics, as "png" or "svg"."""
-    sections = [section for section in study.sections if section.metrics]
-    columns = min(5, max(_columns(len(section.metrics)) for section in sections))
+    columns = max(_columns(len(section.metrics)) for section in sections)
     heights = [_height(section, columns) for section in sections]
     with _styled():
         width = min(_WIDTH, 3.5 + 2.5 * columns)
         figure = Figure((width, sum(heights) + 0.35), layout="constrained")
         parts = figure.subfigures(len(sections), 1, squeeze=False, height_ratios=heights)
         for part, section in zip(parts.flat, sections, strict=True):
-            _draw_section(part, section, columns, colours_of(study))
+            _draw_section(part, section, columns, colours)
         keys = {
             "mean and 95% interval": Line2D([], [], color=_GREY, marker="o"),
             "one seed": Line2D([], [], color=_GREY, marker="|", linestyle="none"),
@@ -106,6 +105,10 @@ def _draw_section(
         axes.tick_params(axis="y", length=0)
         axes.locator_params(axis="x", nbins=4)
         axes.margins(x=0.08)
+        # Around a lone 0 or 1, the axis would run to values that a rate cannot take.
+        (left, right), (least, most) = axes.get_xlim(), bounds(metric)
+        pad = 0.08 * (right - left)
+        axes.set_xlim(max(left, least - pad), min(right, most + pad))
         axes.grid(axis="x")
 
 

@@ -45,13 +45,13 @@ def differing(arms: Sequence[Settings]) -> list[str]:
     return sorted(varied, key=lambda key: (rank.get(key, len(rank)), key.count("."), key))
 
 
-def enough_to_tell(arms: Sequence[Settings], chosen: Sequence[str] = ()) -> list[str]:
-    """`chosen`, then each differing setting that parts arms which those before it do not."""
+def enough_to_tell(arms: Sequence[Settings]) -> list[str]:
+    """Each differing setting that parts arms which those before it do not."""
 
     def parts(keys: Sequence[str]) -> int:
         return len({identity(each, keys) for each in arms})
 
-    keys = list(chosen)
+    keys: list[str] = []
     for key in differing(arms):
         if parts([*keys, key]) > parts(keys):
             keys.append(key)

@@ -33,18 +33,23 @@ class Section:
     @cached_property
     def headline(self) -> list[str]:
         names = (name for group in self.groups for run in group.runs for name in run.headline)
-        return self._present(list(names))
+        return self._present(list(names)) or self.every_metric[:1]
 
     @property
     def lead(self) -> str:
         """The metric that slices are shown under."""
-        return leaf((self.headline or self.every_metric or [""])[0])
+        return leaf(self.headline[0])
 
     @cached_property
     def metrics(self) -> list[str]:
         """The main table's: the headline metrics, and the first under each rewrite."""
         variants = [f"{name}/{self.lead}" for name in (*REWRITES, STRUCTURE_FIRST)]
-        return self._present(self.chosen or [*self.headline, *variants])
+        # SELFIES has no bleu or levenshtein, and notations are compared by their canonical forms.
+        partial = [
+            name for name in self.headline if any(name not in g.metrics for g in self.groups)
+        ]
+        canonical = [f"{name}_canonical" for name in partial]
+        return self._present(self.chosen or [*self.headline, *canonical, *variants])
 
     @cached_property
     def standard(self) -> Group:
@@ -91,7 +96,7 @@ class Study:
             Section(name, labelled(groups, everywhere), repeats, metrics)
             for name, (groups, repeats) in grouped.items()
         ]
-        return cls([each for each in sections if each.metrics or not metrics], notes)
+        return cls([each for each in sections if each.metrics], notes)
 
     @property
     def labels(self) -> list[str]:

@@ -37,7 +37,8 @@ class Atom(NamedTuple):
     fill: Fill = Fill.IMPLICIT_HYDROGENS
     pi: Pi = Pi.ANY
     in_ring: InRing = InRing.NOTHING
-    open_rings: int = 0
+    #: The order written at each open ring label, or 0 where the closing label may choose it.
+    open_rings: tuple[int, ...] = ()
     #: Whether more atoms can attach here: true of the tip, and of the roots of open branches.
     live: bool = True
     beside_tip: bool = False
@@ -76,28 +77,32 @@ def attach(frontier: Frontier, atom: Atom, order: int, branch: bool) -> Moved:
     return (*kept, atom._replace(in_ring=InRing.BOND) if inherited else atom), cost
 
 
-def open_ring(frontier: Frontier, order: int) -> Moved:
+def open_ring(frontier: Frontier, written: int) -> Moved:
+    order = written or 1
     tip = _spend(frontier[-1], order)
-    if tip is None:
+    if tip is None or (order > 1 and tip.pi is not Pi.ANY):
         return None
     cost = order - (tip.pi is not frontier[-1].pi)
     in_ring = InRing.NOTHING if tip.in_ring is InRing.ATOM else tip.in_ring
-    return (*frontier[:-1], tip._replace(open_rings=tip.open_rings + 1, in_ring=in_ring)), cost
+    tip = tip._replace(open_rings=(*tip.open_rings, written), in_ring=in_ring)
+    return (*frontier[:-1], tip), cost
 
 
-def close_ring(frontier: Frontier, place: int, opened_order: int, order: int) -> Moved:
-    """Bond the tip to the atom at `place`, which has set `opened_order` bonds aside for it."""
+def close_ring(frontier: Frontier, place: int, ring: int, order: int) -> Moved:
+    """Bond the tip to the atom at `place`, by the open ring of that atom's whose index is `ring`."""
     opener, tip = frontier[place], frontier[-1]
-    if opener.beside_tip or place == len(frontier) - 1:
+    written = opener.open_rings[ring]
+    if opener.beside_tip or place == len(frontier) - 1 or written not in (0, order):
         return None
-    if order == opened_order:
+    if order == (written or 1):
         closer = _spend(tip, order)
         cost = -1 if closer and closer.pi is not tip.pi else 0
     elif bonded := _bond(opener._replace(free=opener.free + 1), tip, order):
         opener, closer, cost = bonded
     else:
         return None
-    opener = opener._replace(open_rings=opener.open_rings - 1, beside_tip=True)
+    others = opener.open_rings[:ring] + opener.open_rings[ring + 1 :]
+    opener = opener._replace(open_rings=others, beside_tip=True)
     if closer is None or not (opener.live or opener.open_rings or opener.settled):
         return None
     inside = (

@@ -64,11 +64,11 @@ def _ways(
 
 def _ring_moves(frontier: Frontier, left: int, linking_atoms: int) -> Iterator[Moved]:
     for place, atom in enumerate(frontier[:-1]):
-        if atom.open_rings:
-            yield close_ring(frontier, place, 1, 1)
-            yield close_ring(frontier, place, 1, 2)
+        for ring, written in enumerate(atom.open_rings):
+            for order in (written,) if written else (1, 2):
+                yield close_ring(frontier, place, ring, order)
     if left > 0 and linking_atoms > 1:
-        yield open_ring(frontier, 1)
+        yield open_ring(frontier, 0)
 
 
 def _with_hydrogens(atom: Atom) -> Atom:
@@ -85,15 +85,17 @@ def _counts_allow(frontier: Frontier, stock: Stock, left: int) -> bool:
     rings = owed = needed = roots = doubled = 0
     ports: list[int] = []
     needs_port = False
-    for free, fill, pi, in_ring, open_rings, live, _ in frontier:
+    for free, fill, pi, in_ring, written, live, _ in frontier:
         owes = pi is Pi.OWED
+        # A ring whose order is not yet written can close as a double bond.
+        open_rings, unwritten = len(written), 0 if pi is Pi.NONE else written.count(0)
         if (in_ring and not rings) or open_rings > linking:
             return False
-        if owes and not (open_rings or (live and free)):
+        if owes and not (unwritten or (live and free)):
             return False
-        if fill and not live and free > open_rings:
+        if fill and not live and free > (0 if owes else unwritten):
             return False
-        rings += open_rings
+        rings += sum(written) + written.count(0)
         owed += owes
         needs_port = bool(needs_port or in_ring or open_rings)
         if live and free:
@@ -101,12 +103,12 @@ def _counts_allow(frontier: Frontier, stock: Stock, left: int) -> bool:
             ports.append(free if pi is Pi.ANY else 1)
             ports += [1] * (free - ports[-1])
             needed += free * (fill is Fill.HEAVY_ATOMS)
-            roots += not open_rings and (owes or fill is Fill.HEAVY_ATOMS)
+            roots += not unwritten and (owes or fill is Fill.HEAVY_ATOMS)
         elif pi is Pi.ANY:
-            doubled += min(free, open_rings)
+            doubled += min(free, unwritten)
     if left < 0 or needs_port or not ports or roots > atoms or (owed and not linking):
         return False
-    if frontier[-1].open_rings and frontier[-1].open_rings >= linking:
+    if frontier[-1].open_rings and len(frontier[-1].open_rings) >= linking:
         return False
     # New bonds join an old atom to a new one (`outer` of them), or two new ones.
     bonds = atoms + left

@@ -113,9 +113,12 @@ class SelfiesState(NamedTuple):
             return
         *outer, scope = _count(self.scopes or (Scope(0, 0, _UNLIMITED),))
         scopes = _close((*outer, Scope(new, move.capacity - order, scope.symbols)))
-        for valence in move.valences:
+        readings = [(valence, move.hydrogens or 0) for valence in move.valences]
+        if move.element == "P" and move.hydrogens is None:  # A phosphonate's hydrogen is implicit.
+            readings.append((move.valences[-1], 1))
+        for valence, hydrogens in readings:
             budget = take(self.budget, move.element, move.charge, valence)
-            left = valence - (move.hydrogens or 0) - order
+            left = valence - hydrogens - order
             if budget and left >= 0:
                 exact = move.hydrogens is not None or valence != move.valences[0]
                 yield SelfiesState(
@@ -179,11 +182,22 @@ class SelfiesState(NamedTuple):
                 atom = AddAtom(element, charge, None, self.branch_order, valences[-1], valences)
                 yield Move(atom, None)
 
+    def _reachable(self) -> Iterator[tuple[int, int]]:
+        """The atoms that the text can still get back to, with the bonds that each may add."""
+        inner_symbols = 0
+        for atom, bonds, symbols in reversed(self.scopes):
+            if symbols > inner_symbols:
+                # No symbol fits a full atom that the decoder takes to have room, so none follows.
+                if bonds and not self.free[atom]:
+                    return
+                yield atom, min(bonds, self.free[atom])
+                inner_symbols = symbols
+
     def _counts_allow(self, stock: Stock, unsaturation: int) -> bool:
         """Necessary conditions: a ring bond runs from a live or a new atom to an earlier one."""
-        live = {atom: min(bonds, self.free[atom]) for atom, bonds, _ in self.scopes}
+        live = dict(self._reachable())
         atoms, linking, ports = sum(stock), sum(stock[1:]), sum(live.values())
-        unfilled = sum(self.free[atom] for atom in self.exact if not live.get(atom))
+        unfilled = sum(self.free[atom] - live.get(atom, 0) for atom in self.exact)
         # The bonds that live and new atoms have left once each new atom is attached.
         active = ports + stock[1] * 2 + stock[2] * 3 + stock[3] * 4 + stock[0] - 2 * atoms
         if (atoms and not ports) or unfilled > unsaturation or unsaturation > active:

@@ -50,11 +50,11 @@ Move = AddAtom | RingBond | None
 
 
 class SmilesState(NamedTuple):
-    """A reading of the text so far. `rings` are the open ring bonds, in order of opening."""
+    """A reading of the text so far. `rings` are the open ring labels, in order of opening."""
 
     budget: Budget
     frontier: Frontier = ()
-    rings: tuple[RingBond, ...] = ()
+    rings: tuple[str, ...] = ()
     at_atom: bool = False
 
     @property
@@ -103,6 +103,8 @@ class SmilesState(NamedTuple):
             budget = take(self.budget, element, charge, bonds)
             if budget is None or (element == "H" and not self._takes_hydrogen()):
                 continue
+            if move.order > 1 and _both_aromatic(atom, self.frontier[-1]):
+                continue
             paid = atom.pi is Pi.OWED
             yield from self._moved(
                 attach(self.frontier, atom, move.order or 1, move.branch), budget, self.rings, paid
@@ -117,31 +119,37 @@ class SmilesState(NamedTuple):
     def _ring_bond(self, move: RingBond) -> Iterator["SmilesState"]:
         if not self.at_atom:
             return
-        labels = [ring.label for ring in self.rings]
-        if move.label not in labels:
-            opened = open_ring(self.frontier, move.order or 1)
-            yield from self._moved(opened, self.budget, (*self.rings, move))
+        if move.label not in self.rings:
+            opened = open_ring(self.frontier, move.order)
+            yield from self._moved(opened, self.budget, (*self.rings, move.label))
             return
-        index = labels.index(move.label)
-        first = self.rings[index].order
-        if first and move.order and first != move.order:
+        place, ring = [
+            (place, ring)
+            for place, atom in enumerate(self.frontier)
+            for ring in range(len(atom.open_rings))
+        ][self.rings.index(move.label)]
+        opener = self.frontier[place]
+        aromatic = opener.pi is self.frontier[-1].pi is Pi.OWED
+        written = move.order or opener.open_rings[ring]
+        if written > 1 and _both_aromatic(opener, self.frontier[-1]):
             return
-        place = [at for at, atom in enumerate(self.frontier) for _ in range(atom.open_rings)][index]
-        aromatic = self.frontier[place].pi is self.frontier[-1].pi is Pi.OWED
-        written = first or move.order
+        others = tuple(label for label in self.rings if label != move.label)
         for order in (written,) if written else (1, 2) if aromatic else (1,):
-            closed = close_ring(self.frontier, place, first or 1, order)
-            yield from self._moved(
-                closed, self.budget, self.rings[:index] + self.rings[index + 1 :]
-            )
+            closed = close_ring(self.frontier, place, ring, order)
+            yield from self._moved(closed, self.budget, others)
 
     @staticmethod
     def _moved(
-        moved: Moved, budget: Budget, rings: tuple[RingBond, ...], paid: int = 0
+        moved: Moved, budget: Budget, rings: tuple[str, ...], paid: int = 0
     ) -> Iterator["SmilesState"]:
         if moved:
             spare = budget.spare - 2 * (moved[1] + paid)
             yield SmilesState(Budget(budget.atoms, spare, budget.charge), moved[0], rings, True)
+
+
+def _both_aromatic(first: Atom, second: Atom) -> bool:
+    """RDKit refuses `c=c`, or counts its hydrogens otherwise than for `cc`."""
+    return first.pi is not Pi.ANY and second.pi is not Pi.ANY
 
 
 def _spellings(element: str) -> Iterator[tuple[str, tuple[Reading, ...]]]:

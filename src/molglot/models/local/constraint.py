@@ -182,7 +182,9 @@ class FormulaConstraint(LogitsProcessor):
     def _opened(self, start: Prefix, prompt: torch.Tensor) -> _Cursor:
         """Some chat templates open the reasoning in the prompt."""
         ending = self._tokenizer.backend_tokenizer.decode(prompt[-len(_THINK) - 2 :].tolist())
-        return _Cursor(_Part.REASONING if ending.rstrip().endswith(_THINK) else _Part.OPENING, start)
+        return _Cursor(
+            _Part.REASONING if ending.rstrip().endswith(_THINK) else _Part.OPENING, start
+        )
 
     def _advanced(self, key: tuple[int, ...]) -> _Cursor | None:
         cursor, token = self._cursors[key[:-1]], key[-1]
@@ -201,7 +203,9 @@ class FormulaConstraint(LogitsProcessor):
             mask[vocabulary.starts_of(_THINK_END.removeprefix(cursor.pending))] = True
         else:
             mask[: len(self._tokenizer)] = True
-            mask[[t for t in vocabulary.tag_enders if not cursor.after(vocabulary.texts[t])]] = False
+            mask[[t for t in vocabulary.tag_enders if not cursor.after(vocabulary.texts[t])]] = (
+                False
+            )
         mask[self._ends] = cursor.complete
         return mask
 

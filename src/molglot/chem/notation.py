@@ -66,9 +66,11 @@ def _encode(smiles: str) -> Spelling | None:
         return Spelling(text, in_place)
     for canonical in (False, True):
         normal = write(molecule, canonical=canonical, kekuleSmiles=True)
-        if (rewritten := try_parse(normal.text)) and same_molecule(rewritten, molecule):
-            if text := _faithful_encoding(normal.text, rewritten):
-                return Spelling(text, normal.new_index)
+        rewritten = try_parse(normal.text)
+        if not (rewritten and same_molecule(rewritten, molecule)):
+            continue
+        if text := _faithful_encoding(normal.text, rewritten):
+            return Spelling(text, normal.new_index)
     return None
 
 

@@ -17,7 +17,7 @@ _BUILT_BY_CONFIG = ("evaluation", "models", "sources", "tasks", "tracking", "tra
 
 
 def build(node: Any) -> Any:
-    """Hydra's `instantiate` would resolve `${...}` again, in stored configs too, and call anything."""
+    """Hydra's `instantiate` would resolve `${...}` in stored configs, and call anything."""
     if isinstance(node, list):
         return [build(each) for each in node]
     if not isinstance(node, dict):

@@ -6,7 +6,7 @@ import re
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -101,12 +101,10 @@ def _make_paths_absolute(node: Any) -> None:
     for key, value in node.items() if isinstance(node, dict) else enumerate(node):
         if isinstance(value, (dict, list)):
             _make_paths_absolute(value)
-        elif (
-            key in _PATH_KEYS
-            and isinstance(value, (str, int))
-            and os.path.exists(os.path.expanduser(str(value)))
-        ):  # noqa: PTH110, PTH111
-            node[key] = str(Path(str(value)).expanduser().resolve())
+        elif key in _PATH_KEYS and isinstance(value, (str, int)):
+            # A Hub id, or a path that is missing, stays as it was typed.
+            with suppress(OSError, RuntimeError):
+                node[key] = str(Path(str(value)).expanduser().resolve(strict=True))
 
 
 def _opened(arguments: Sequence[str]) -> list[str]:
@@ -134,9 +132,10 @@ def _explained(name: str) -> Iterator[None]:
             else ""
         )
         raise MolglotError(
-            f"There is no {group}={choice}.{_suggestion(choice, options)} Choose from: {', '.join(options)}.{hint}"
+            f"There is no {group}={choice}.{_suggestion(choice, options)} Choose from: "
+            f"{', '.join(options)}.{hint}"
             if options
-            else f"There is no preset {error.missing_cfg_file}. Presets are listed by molglot {name} --help."
+            else f"There is no preset {error.missing_cfg_file}. molglot {name} --help lists them."
         ) from error
     except (HydraException, OmegaConfBaseException) as error:
         said = str(error).strip()
@@ -148,7 +147,7 @@ def _explained(name: str) -> Iterator[None]:
             }
             parent, dot, leaf = unknown[1].rpartition(".")
             close = _suggestion(leaf, sorted(keys - {leaf}), parent + dot)
-            said = f"{unknown[1]} is not a setting of these presets.{close} molglot {name} --cfg job lists them."
+            said = f"There is no setting {unknown[1]}.{close} Add --cfg job to list the settings."
         raise MolglotError(said.split("\n")[0]) from error
 
 

@@ -59,7 +59,8 @@ def _explained(error: BaseException) -> str | None:
         words in str(error) for words in _FULL_DISK_WORDS
     ):
         return (
-            "The disk is full. Finished work is kept: free some space, then run an evaluation again, "
+            "The disk is full. Finished work is kept: free some space, then run an evaluation "
+            "again, "
             "or a training run with resume=DIR."
         )
     if isinstance(error, MolglotError):

@@ -81,7 +81,8 @@ def evaluate(invocation: Invocation) -> dict[str, Path]:
     if config["requests"] is not None:
         count = write_batch_file(benchmarks, setup, Path(str(config["requests"])).expanduser())
         print(
-            f"Wrote {count:,} requests to {config['requests']}. Score their results with predictions=FILE."
+            f"Wrote {count:,} requests to {config['requests']}. Score their results with "
+            "predictions=FILE."
         )
         return {}
     for benchmark in benchmarks:

@@ -29,5 +29,6 @@ def main(arguments: Sequence[str]) -> None:
         for part in load(model):
             part.save_pretrained(scratch)
     print(
-        f"Exported to {output}. It reads and writes {run.notation.upper()}, with {model.prompt_style} prompts."
+        f"Exported to {output}. It reads and writes {run.notation.upper()}, with "
+        f"{model.prompt_style} prompts."
     )

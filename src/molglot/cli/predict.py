@@ -12,7 +12,7 @@ from molglot.errors import MolglotError, require_choice
 log = logging.getLogger(__name__)
 
 _NEEDS_MORE = {
-    "recognition": "SMILES, a subtask and any target atoms, separated by spaces, as in 'CCO one_hop_neighbors 1'",
+    "recognition": "SMILES, a subtask and any target atoms, as in 'CCO one_hop_neighbors 1'",
     "editing": "SMILES, a space and the instruction",
 }
 
@@ -26,7 +26,7 @@ def main(arguments: Sequence[str]) -> None:
         "inputs",
         metavar="INPUT",
         nargs="*",
-        help="SMILES, texts or files of spectra, by the task; read from standard input if there are none. "
+        help="SMILES, texts or files of spectra, by the task; else read from standard input. "
         + "; ".join(f"For {task}: {form}" for task, form in _NEEDS_MORE.items()),
     )
     parser.add_argument("--task", help="which of the run's tasks; by default its first")
@@ -53,7 +53,7 @@ def answers(
     beams: int | None = None,
     constrain: bool = False,
 ) -> list[tuple[str, list[str]]]:
-    """Each input's id and ranked outputs, in order. A bare molecule comes as SMILES in any notation."""
+    """Each input's id and ranked outputs, in order. Molecules come as SMILES in any notation."""
     from molglot.chem.notation import to_smiles
     from molglot.cli.building import apply_prompt_options, build
     from molglot.cli.configs import compose

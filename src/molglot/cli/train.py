@@ -51,7 +51,8 @@ def train(invocation: Invocation) -> Path:
         (folder / name).exists() for name in (RECORD, "adapter", "model")
     ):
         raise MolglotError(
-            f"{folder} already holds a run. Carry it on with resume={folder}, or choose another output_dir."
+            f"{folder} already holds a run. Carry it on with resume={folder}, or choose another "
+            "output_dir."
         )
     # Imported here, so that --help and the mistakes above are quick.
     from molglot.training import lightning

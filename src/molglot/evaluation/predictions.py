@@ -100,7 +100,8 @@ def predict(
     for line in lines:
         if fingerprints.get(line["id"], line.get("request")) != line.get("request"):
             raise MolglotError(
-                f"{path} answers another prompt under the id {line['id']}: the data, the prompts or "
+                f"{path} answers another prompt under the id {line['id']}: the data, the prompts "
+                "or "
                 "the seed have changed. Choose another output_dir."
             )
     write_json_lines(path, lines)

@@ -1,4 +1,4 @@
-"""From completions to scores and their summary. Validation and benchmarks both come through here."""
+"""From completions to scores and their summary. Validation and benchmarks both use it."""
 
 import random
 from collections import Counter, defaultdict

@@ -18,7 +18,7 @@ MOLECULES = "training_molecules.txt"
 
 @dataclass(frozen=True)
 class Run:
-    """`prompt_options` are the task settings that shaped its prompts; `settings` name it in reports."""
+    """`prompt_options` shaped its prompts; `settings` name it in reports."""
 
     folder: Path
     model: LocalModel

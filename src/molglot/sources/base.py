@@ -96,7 +96,7 @@ class Source:
         return split_by_molecule(examples, held_out)
 
     def published_as(self, split: str | None, examples: Sequence[Example]) -> str | None:
-        """The public split's name if these rows are that very split, to set published figures by."""
+        """The public split's name if these rows are that very split, for published figures."""
         return f"{self.title} {split or 'test'}" if self.title and self.path is None else None
 
     def rows(self, split: str | None = None) -> Rows:

@@ -22,7 +22,7 @@ _SECONDS_BETWEEN_LINES = 30
 
 
 class Progress(pl.Callback):
-    """A bar on a terminal, and a line now and then elsewhere. Logged losses are means since the last."""
+    """A bar on a terminal, else a line now and then. A logged loss is the mean since the last."""
 
     def __init__(self, tracker: Tracker, schedule: Schedule, log_every: int, bar: bool) -> None:
         self._tracker = tracker

@@ -123,8 +123,10 @@ class Data:
         if self.remove_overlap or len(clean.examples) == len(rows.examples):
             return clean
         note = (
-            f"{len(rows.examples) - len(clean.examples):,} of {len(rows.examples):,} rows share an InChIKey "
-            "first block with validation or test molecules. They stay, unless data.remove_overlap=true."
+            f"{len(rows.examples) - len(clean.examples):,} of {len(rows.examples):,} rows share an "
+            "InChIKey "
+            "first block with validation or test molecules. They stay, unless "
+            "data.remove_overlap=true."
         )
         return replace(rows, notes=[*rows.notes, note])
 

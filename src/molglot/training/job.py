@@ -78,7 +78,7 @@ class Recipe:
 
 
 class Job:
-    """Making one reads the data and loads the model, so mistakes show before anything is written."""
+    """Making one reads the data and loads the model, so mistakes show before any writing."""
 
     def __init__(self, recipe: Recipe, closing: Sequence[Benchmark] = ()) -> None:
         self._recipe = recipe
@@ -183,7 +183,8 @@ class Job:
             )
             if len(tokenizer) > network.config.vocab_size and recipe.adapter:
                 self.course.notes.append(
-                    "The embeddings grew, so plain peft cannot load the adapter: use molglot export."
+                    "The embeddings grew, so plain peft cannot load the adapter: use molglot "
+                    "export."
                 )
             initialize_new_tokens(network, new_tokens, tokenizer.unk_token_id)
         if recipe.gradient_checkpointing:
@@ -212,7 +213,7 @@ class Job:
                 (scratch / "README.md").unlink(missing_ok=True)  # peft's blank model card.
 
     def _validation_interval(self) -> int:
-        """Steps if whole, else a share of an epoch, as in Lightning. Unset, it is a few times a run."""
+        """Steps if whole, else a share of an epoch, as in Lightning. Unset, up to ten a run."""
         settings = self._recipe.trainer
         interval, epoch = settings["val_check_interval"], self.schedule.steps_an_epoch
         if isinstance(interval, float) and 0 < interval <= 1:

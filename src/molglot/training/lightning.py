@@ -115,7 +115,7 @@ def is_first_rank() -> bool:
 
 
 def on_every_rank(settings: Mapping[str, Any], work: Callable[..., None], *arguments: Any) -> None:
-    """Lightning's own launcher would start the whole command again, and with it a sweep's every job."""
+    """Lightning's own launcher would start the whole command again, a sweep's every job too."""
     ranks = local_ranks(settings)
     if ranks == 1 or "LOCAL_RANK" in os.environ or _launched_by_slurm():
         work(*arguments)

@@ -84,7 +84,8 @@ class FineTuning(pl.LightningModule):
         figures = self.accumulate_gradients(step)
         if not all(torch.tensor(list(figures.values())).isfinite()):
             raise MolglotError(
-                f"The loss is not finite at step {step.number + 1}, in precision {self.trainer.precision}. "
+                f"The loss is not finite at step {step.number + 1}, in precision "
+                f"{self.trainer.precision}. "
                 "Lower optimizer.learning_rate, or avoid float16, in which T5 overflows."
             )
         rate = self._optimization.rate(*self._schedule.position(step.number)[1:])

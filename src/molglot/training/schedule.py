@@ -104,7 +104,7 @@ class Schedule:
         return drawn
 
     def _turns_of(self, number: int, length: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Each draw's pool, and how many that pool gave before. Golden steps keep every batch mixed."""
+        """Each draw's pool, and how many that pool gave before. Golden steps mix every batch."""
         weights = np.array(list(self._course.stages[number].weights.values()), float)
         marks = np.arange(length * self._batch_size) * _GOLDEN % 1
         pools = np.searchsorted(weights.cumsum()[:-1] / weights.sum(), marks, side="right")

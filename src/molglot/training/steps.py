@@ -89,7 +89,7 @@ class Steps(pl.LightningDataModule, Dataset[Step]):
         return step
 
     def _pair(self, lesson: Lesson, seed: str) -> Pair | None:
-        """None if a rewrite fails or makes it too long. The audit has passed the data's own spelling."""
+        """None if a rewrite fails or is too long. The audit has passed the data's own spelling."""
         assert lesson.task
         if (texts := spelled(lesson, seed)) is None:
             return None
@@ -101,7 +101,7 @@ class Steps(pl.LightningDataModule, Dataset[Step]):
 
 
 class _Remaining:
-    """The steps still to take. It has no length, which Lightning would hold against a resumed run."""
+    """The steps still to take. Given a length, Lightning would end a resumed run early."""
 
     def __init__(self, steps: Steps) -> None:
         self._steps = steps

@@ -19,7 +19,7 @@ from molglot.training.losses import Passes
 
 
 class Validation:
-    """Greedy, for one candidate, and a little longer than the longest target: a young model rambles."""
+    """Greedy, for one candidate, and little past the longest target: a young model rambles."""
 
     def __init__(self, sets: Sequence[tuple[Task, list[Example]]], codec: Codec) -> None:
         self._sets = sets
@@ -28,7 +28,7 @@ class Validation:
             task.prepare_scoring()
 
     def __call__(self, passes: Passes) -> tuple[float, dict[str, float], list[dict[str, Any]]]:
-        """The score to maximise, all headline metrics, and the samples. Every rank gets the same."""
+        """The score to maximise, all headline metrics, and the samples, the same on every rank."""
         watched, figures, samples = [], {}, []
         for task, examples in self._sets:
             passes.eval()

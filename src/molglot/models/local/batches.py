@@ -49,7 +49,8 @@ def in_sorted_batches(
                 raise
             if len(batch) == 1:
                 raise MolglotError(
-                    "Out of memory on a single input. Lower decoding.beams, decoding.max_new_tokens "
+                    "Out of memory on a single input. Lower decoding.beams, "
+                    "decoding.max_new_tokens "
                     "or model.max_input_tokens."
                 ) from error
             size = len(batch) // 2

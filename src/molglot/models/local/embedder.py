@@ -18,7 +18,7 @@ from molglot.models.protocols import Decoding
 def mean_states(
     network: Any, sequences: Sequence[Ids], pad: int, decoder: bool = False, last_only: bool = False
 ) -> dict[str, torch.Tensor]:
-    """By layer, in order. `layer_0` is the embedding table. A decoder reads the text as its target."""
+    """By layer. `layer_0` is the embedding table. A decoder reads the text as its target."""
     ids, mask = padded(sequences, pad, network.device)
     inputs = {"input_ids": ids, "attention_mask": mask, "output_hidden_states": True}
     if not network.config.is_encoder_decoder:

@@ -1,4 +1,4 @@
-"""A local model as a Generator: loaded on first use, on the best engine, on one device or several."""
+"""A local model as a Generator: loaded on first use, on the best engine, on one device or more."""
 
 import logging
 import multiprocessing

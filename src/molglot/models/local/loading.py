@@ -90,7 +90,8 @@ def load_network(spec: LocalModel, tokenizer: Any, seed: int = 0) -> Any:
         )
     if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
         raise MolglotError(
-            f"{location} lacks {len(missing)} of a {spec.kind} model's weights, such as {missing[0]}. "
+            f"{location} lacks {len(missing)} of a {spec.kind} model's weights, such as "
+            f"{missing[0]}. "
             "They would be random. Check model= against the kind of model."
         )
     # transformers marks every T5 as tied. Left so, saving or resizing would overwrite the head.
@@ -111,7 +112,7 @@ def embedding_matrices(network: Any) -> list[torch.nn.Parameter]:
 
 
 def fit_embeddings(network: Any, size: int) -> None:
-    """Add rows if the spare ones are too few. `resize_token_embeddings` would re-tie a T5's head."""
+    """Add rows past the spare ones. `resize_token_embeddings` would re-tie a T5's head."""
     extra = size - len(network.get_input_embeddings().weight)
     if extra <= 0:
         return

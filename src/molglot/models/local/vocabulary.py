@@ -78,7 +78,7 @@ def _lost(tokenizer: Any, characters: list[str]) -> list[str]:
 
 
 def _rebuilt(tokenizer: Any, layout: dict[str, Any]) -> Any:
-    """As the generic class: T5's own would rebuild its pipeline on loading, and drop the changes."""
+    """As the generic class: T5's own would rebuild its pipeline on loading, without these."""
     specials = {
         name: getattr(tokenizer, name)
         for name in ("pad_token", "eos_token", "unk_token", "bos_token")

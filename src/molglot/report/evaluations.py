@@ -120,7 +120,7 @@ def _read(folder: Path, name: str) -> Evaluation:
         data = provenance["data"]
         if not content["metrics"]:
             raise MolglotError(f"{folder / METRICS} holds no metrics.")
-        described = " ".join(filter(None, (data["path"], data["split"])))
+        described = " ".join(filter(None, (data["path"] or "synthetic", data["split"])))
         return Evaluation(
             folder=folder,
             name=name,
@@ -135,7 +135,7 @@ def _read(folder: Path, name: str) -> Evaluation:
             model=str(provenance["model"].get("name") or "model"),
             task=provenance["task"]["name"],
             version=provenance["task"]["version"],
-            data=data["published"] or described or "synthetic",
+            data=data["published"] or described,
             published=data["published"],
             checksum=data["checksum"],
             sample_seed=provenance["seed"],

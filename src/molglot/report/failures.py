@@ -44,7 +44,6 @@ class Failure:
     status: str
     scores: Mapping[str, float]
     panels: Sequence[Panel]
-    prompt: str
     output: str
 
 
@@ -91,7 +90,8 @@ def _choose(run: Evaluation, lead: str, share: int) -> tuple[list[Sample], int]:
 def _failure(sample: Sample, run: Evaluation, label: str) -> Failure:
     molecules, scores, output = sample["molecules"], sample["scores"], sample["output"]
     given = molecules.get("input")
-    panels = [_drawn("input", given) if given else Panel("input", _cut(sample["prompt"]))]
+    picture = _drawn("input", given).picture if given else None
+    panels = [Panel("input", _cut(sample["prompt"]), picture)]
     if "reference" in molecules:
         # A spectrum's answer lists its candidates, best first.
         answer = molecules.get("answer", "")
@@ -108,7 +108,6 @@ def _failure(sample: Sample, run: Evaluation, label: str) -> Failure:
         "wrong" if sample["status"] == Status.OK else sample["status"],
         {name: scores[name] for name in shown if name in scores},
         panels,
-        _cut(sample["prompt"]),
         _cut(output if isinstance(output, str) else "\n".join(output)),
     )
 

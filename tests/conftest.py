@@ -1,7 +1,20 @@
 import os
+from functools import cache
 from pathlib import Path
 
 import pytest
+from toys import CAPTIONS, write_table
+
+# Tests run side by side, and threads that wait for a core spin for most of their time.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu"):
+        import torch
+
+        if not torch.cuda.is_available():
+            pytest.skip("there is no CUDA device")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -23,3 +36,32 @@ def reference_data():
     if not folder:
         pytest.skip("MOLGLOT_REFERENCE_DATA does not name the folder of public reference data")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def chebi_test(reference_data):
+    """The 3,300 test SMILES, as published."""
+    lines = (reference_data / "chebi20-small" / "test.txt").read_text("utf-8").splitlines()
+    return [line.split("\t")[1] for line in lines[1:]]
+
+
+@pytest.fixture(scope="session")
+def captions(tmp_path_factory):
+    path = tmp_path_factory.mktemp("captions") / "captions.csv"
+    return write_table(path, ("SMILES", "description"), CAPTIONS.items())
+
+
+@pytest.fixture(scope="session")
+def stock(tmp_path_factory):
+    """The overrides that choose one of `stock_models`."""
+    import stock_models
+
+    presets = {"molt5_like": "molt5", "bert_like": "encoder"}
+
+    @cache
+    def overrides(name):
+        folder = tmp_path_factory.mktemp(name)
+        getattr(stock_models, name)(folder)
+        return f"model={presets.get(name, 'causal')}", f"model.name_or_path={folder}"
+
+    return overrides

@@ -68,7 +68,7 @@ def compose(name: str, overrides: Sequence[str]) -> Invocation:
 
 def flatten(node: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """The user's settings by dotted name, without the wiring that builds objects from them."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in node.items():
         if key == "make" or str(key).startswith("_"):
             continue

@@ -83,7 +83,10 @@ def _mollangbench_table(results: Sequence[Result]) -> str:
         (name, cell(recognition, f"{name}/accuracy", f"{name}/localization")) for name in subtasks
     ]
     rows.append(
-        ("recognition (accuracy / localization)", cell(recognition, "accuracy", "localization"))
+        (
+            "recognition (accuracy / localization)",
+            cell(recognition, "accuracy", "paper_localization"),
+        )
     )
     for name, metrics in (("editing", editing), ("generation", generation)):
         rows.append(

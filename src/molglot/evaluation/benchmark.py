@@ -69,14 +69,15 @@ class Benchmark(ABC):
     def _chosen(self, rows: Rows, setup: Setup) -> tuple[Rows, dict[str, Any]]:
         """The sample to ask, and its provenance, which is the same in either notation."""
         drawn = rows.keeping(sample(rows.examples, self.limit, self.seed))
-        whole = len(drawn.examples) == len(rows.examples)
+        asked = only_encodable(drawn) if setup.needs_selfies else drawn
+        whole = len(asked.examples) == len(rows.examples)
         data = {
             "path": str(self.source.path or self.source.title),
             "split": self.split,
             "published": self.source.published_as(self.split, rows.examples) if whole else None,
             "checksum": digest(_content(example) for example in drawn.examples),
         }
-        return (only_encodable(drawn) if setup.needs_selfies else drawn), data
+        return asked, data
 
     def _rewrite_kinds(self) -> tuple[list[str], dict[str, dict[str, str]] | None]:
         if self.rewritten is None:

@@ -56,9 +56,9 @@ def files_by_split(location: Path, words: Sequence[str]) -> dict[str | None, tup
             _SHARD.search(f.name) for f in files
         )
         if len(files) > 1 and not shards:
-            names = ", ".join(str(file.relative_to(location)) for file in files[:6])
+            shown = ", ".join(str(file.relative_to(location)) for file in files[:6])
             raise MolglotError(
-                f"{location} has several files that could be its {split or 'data'}: {names}. "
+                f"{location} has several files that could be its {split or 'data'}: {shown}. "
                 "Name one file, or a folder with one each for train, validation and test."
             )
     return {split: tuple(files) for split, files in found.items()}

@@ -16,7 +16,7 @@ class Synthesized(Source, ABC):
     """Molecules are split before anything is made of them. `limit` caps how many are used."""
 
     def __init__(self, molecules: Source, limit: int | None = None) -> None:
-        super().__init__(molecules.path and str(molecules.path))
+        super().__init__(str(molecules.path) if molecules.path else None)
         require_count("data.synthesis_limit", limit)
         self._molecules = molecules
         self._limit = limit

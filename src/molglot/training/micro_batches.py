@@ -36,7 +36,7 @@ def _best_cuts(
 ) -> tuple[float, list[list[int]]]:
     costs, starts = [0.0], [0]
     for end in range(1, len(order) + 1):
-        options = []
+        options: list[tuple[float, int]] = []
         left = right = 0
         for start in range(end - 1, -1, -1):
             left, right = max(left, lengths[order[start]][0]), max(right, lengths[order[start]][1])

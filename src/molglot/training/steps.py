@@ -153,5 +153,5 @@ def vocabulary_texts(course: Course, invariance: Invariance, notation: str) -> I
                 yield rewrite(molecule_of(lesson), kind).text
 
 
-def _as_is(step: Step) -> Step:
+def _as_is(step: Any) -> Any:
     return step

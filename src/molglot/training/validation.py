@@ -29,7 +29,8 @@ class Validation:
 
     def __call__(self, passes: Passes) -> tuple[float, dict[str, float], list[dict[str, Any]]]:
         """The score to maximise, all headline metrics, and the samples, the same on every rank."""
-        watched, figures, samples = [], {}, []
+        watched, samples = [], []
+        figures: dict[str, float] = {}
         for task, examples in self._sets:
             passes.eval()
             with sharding.gathered(passes):

@@ -51,7 +51,7 @@ class LocalGenerator:
 
     def describe(self) -> dict[str, Any]:
         decoding = self._decoding
-        settings = {
+        settings: dict[str, Any] = {
             "beams": decoding.beams,
             "max_input_tokens": self._spec.max_input_tokens,
             "max_new_tokens": decoding.max_new_tokens or self._spec.max_target_tokens,

@@ -1,13 +1,14 @@
 """Answers made elsewhere: JSON Lines, OpenAI batch results, and MolT5's three-column files."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 from molglot.errors import MolglotError
-from molglot.evaluation.predictions import from_line
+from molglot.evaluation.batch_ids import example_ids
+from molglot.evaluation.predictions import PREDICTIONS, SETTINGS, from_line
 from molglot.models.openai_format import read_batch_result
 from molglot.records import Completion, Example, Skipped
 from molglot.sources.base import Rows, checked_rows, listed, with_valid_molecules
@@ -17,8 +18,7 @@ _MOLT5_HEADERS = {
     ("smiles", "ground truth", "output"): ("captioning", "smiles", "description"),
     ("description", "ground truth", "output"): ("text_to_molecule", "description", "smiles"),
 }
-_OFFICIAL_ID = re.compile(r"(?:(.*)_)?([0-9]+)")
-_BENCHMARK_WORDS = {"editing": "edit", "generation": "generation", "recognition": "recognition"}
+_SUITE_PREFIXES = ("recognition/", "editing/", "generation/")
 
 
 @dataclass
@@ -27,29 +27,21 @@ class SavedAnswers:
 
     path: Path
     plain: list[Completion] = field(default_factory=list)
-    batched: list[tuple[Path, Completion]] = field(default_factory=list)
+    batched: dict[Path, list[Completion]] = field(default_factory=dict)
     inputs: dict[str, str] = field(default_factory=dict)
     rows: Rows | None = None
     task: str | None = None
+    _used_by: dict[int, str] = field(default_factory=dict)
 
     def join(
         self, benchmark: str, examples: Sequence[Example]
     ) -> tuple[dict[str, Completion], list[str]]:
         """The answers by example id, and notes on those that are missing or left over."""
         ids = {example.id for example in examples}
-        numbered = {
-            (each.tags.get("subtask", ""), each.tags["row"]): each.id
-            for each in examples
-            if "row" in each.tags and "parent" not in each.tags
-        }
-        named = [
-            (_example_id(file, each.id, benchmark, ids, numbered), each)
-            for file, each in self.batched
-        ]
-        named += [(each.id.removeprefix(f"{benchmark}/"), each) for each in self.plain]
+        named = self._named(benchmark, examples, ids)
         answers: dict[str, Completion] = {}
         for identifier, completion in named:
-            if identifier is None or identifier not in ids:
+            if identifier not in ids:
                 continue
             earlier = answers.get(identifier)
             if earlier is None or earlier.error:
@@ -59,9 +51,11 @@ class SavedAnswers:
                     f"{self.path} has two different answers for the id {identifier}."
                 )
         if not answers:
+            first = (named[0][1] if named else [*self.plain, *chain(*self.batched.values())][0]).id
             raise MolglotError(
-                f"No id in {self.path} belongs to {benchmark}: it has {named[0][1].id!r}, and the data "
-                f"has {examples[0].id!r}. Name the data that was answered with benchmark.path=."
+                f"No id in {self.path} belongs to {benchmark}: it has {first!r}, and the data has "
+                f"{examples[0].id!r}. Name the data that was answered with benchmark.path= or "
+                "benchmark.split=."
             )
         notes = []
         if missing := len(ids) - len(answers):
@@ -72,6 +66,33 @@ class SavedAnswers:
             notes.append(f"{unused:,} saved answers belong to no example here, and were left out.")
         return answers, notes
 
+    def _named(
+        self, benchmark: str, examples: Sequence[Example], ids: set[str]
+    ) -> list[tuple[str, Completion]]:
+        """Each answer under its example's id, but for those that name another benchmark."""
+        found: list[tuple[str | None, Completion]] = [(each.id, each) for each in self.plain]
+        for file, results in self.batched.items():
+            joined = example_ids(file, [each.id for each in results], benchmark, examples)
+            found += zip(joined, results, strict=True)
+        named = []
+        for identifier, completion in found:
+            if identifier in ids:
+                self._refuse_shared(completion, benchmark)
+            elif identifier and identifier.startswith(f"{benchmark}/"):
+                identifier = identifier.removeprefix(f"{benchmark}/")
+            elif identifier is None or identifier.startswith(_SUITE_PREFIXES):
+                continue
+            named.append((identifier, completion))
+        return named
+
+    def _refuse_shared(self, answer: Completion, benchmark: str) -> None:
+        """Every set has a row 0, so an id alone cannot say which of several it answers."""
+        if (earlier := self._used_by.setdefault(id(answer), benchmark)) != benchmark:
+            raise MolglotError(
+                f"The id {answer.id} in {self.path} fits both {earlier} and {benchmark}. Score "
+                f"one benchmark at a time, or write ids as {benchmark}/ID."
+            )
+
 
 def read_saved_answers(path: Path) -> SavedAnswers:
     """Read a file, or every .jsonl file under a folder of batch results."""
@@ -79,6 +100,10 @@ def read_saved_answers(path: Path) -> SavedAnswers:
         raise MolglotError(f"predictions: there is no file {path}.")
     saved = SavedAnswers(path)
     for file in sorted(path.rglob("*.jsonl")) if path.is_dir() else [path]:
+        if path.is_dir() and file.name == PREDICTIONS and file.with_name(SETTINGS).is_file():
+            raise MolglotError(
+                f"{path} holds a benchmark's results. Name the answers: predictions={file}."
+            )
         with open_text(file) as text:
             # Not splitlines: an answer may hold other separators.
             lines = [
@@ -99,13 +124,13 @@ def read_saved_answers(path: Path) -> SavedAnswers:
                     if "input_digest" in record:
                         saved.inputs[saved.plain[-1].id] = record["input_digest"]
                 elif "response" in record or "error" in record:
-                    saved.batched.append((file, read_batch_result(record)))
+                    saved.batched.setdefault(file, []).append(read_batch_result(record))
                 elif not path.is_dir():
                     raise ValueError("it is a request, not its result")
             except (ValueError, RecursionError) as error:
                 raise MolglotError(
-                    f"{file} line {number} is no saved answer: {error}. Expected JSON Lines with id "
-                    "and output, OpenAI batch results, or MolT5's three columns."
+                    f"{file} line {number} is no saved answer: {error}. Expected JSON Lines with "
+                    "id and output, OpenAI batch results, or MolT5's three columns."
                 ) from error
     if not (saved.plain or saved.batched):
         raise MolglotError(f"{path} holds no answers.")
@@ -127,32 +152,3 @@ def _read_molt5(
     examples, invalid = with_valid_molecules(lined)
     rows = checked_rows(file, Rows(examples, [], listed(file, skipped + invalid)))
     return SavedAnswers(file, answers, rows=rows, task=task)
-
-
-def _example_id(
-    file: Path, custom_id: str, benchmark: str, ids: set[str], numbered: dict[tuple[str, str], str]
-) -> str | None:
-    """Ours is `BENCHMARK/ID`. The official scripts' ends in the row's number within its subtask."""
-    if (own := custom_id.removeprefix(f"{benchmark}/")) != custom_id or custom_id in ids:
-        return own
-    official = _OFFICIAL_ID.fullmatch(custom_id)
-    if not official or "/" in custom_id or not numbered:
-        return None
-    subtasks = {subtask for subtask, _ in numbered} - {""}
-    # The id says which set it belongs to, or else the nearest part of the file's path does.
-    for hint in (official[1] or "", *reversed(file.resolve().parts[-4:])):
-        if found := [
-            subtask for subtask in subtasks if re.search(rf"(?<![a-z]){subtask}(?![a-z])", hint)
-        ]:
-            return numbered.get((found[0], str(int(official[2]))))
-        sets = [name for name, word in _BENCHMARK_WORDS.items() if word in hint.lower()]
-        if sets and benchmark not in sets:
-            return None
-        if sets and not subtasks:
-            break
-    if subtasks:
-        raise MolglotError(
-            f"{file}: neither the id {custom_id!r} nor the file's path names one of the data's "
-            "subtasks. Put each subtask's results in a folder of its name."
-        )
-    return numbered.get(("", str(int(official[2]))))

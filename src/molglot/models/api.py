@@ -2,6 +2,7 @@
 
 import email.utils
 import json
+import math
 import os
 import queue
 import random
@@ -10,8 +11,8 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
-from urllib.parse import urlsplit
 
 from molglot.errors import MolglotError, require_count
 from molglot.models.openai_format import messages, read_reply
@@ -19,11 +20,21 @@ from molglot.models.protocols import Decoding, Generator, Library, Model
 from molglot.records import Completion, Request
 from molglot.tasks.base import Prompting
 
+OPENAI_URL = "https://api.openai.com/v1"
+FIRST_BACKOFF_SECONDS = 0.5
 MAX_WAIT_SECONDS = 600
+CONNECT_SECONDS = 20
 #: This many failures with no success mean that the set-up is wrong, not the requests.
 HOPELESS_FAILURES = 8
+#: A shorter run goes on regardless: it may be a rerun of the few requests that always fail.
+LONG_RUN = 32
 
 _REASONING_NAMES = re.compile(r"(?:^|/)(?:o\d|gpt-[5-9])")
+_NO_SUCH_MODEL = re.compile(
+    r"model.not.(found|exist)|(invalid|unknown|not a valid) model|server is pinned to"
+)
+#: A shorter key is a placeholder such as EMPTY, which a real answer may hold.
+_SECRET_LENGTH = 12
 
 
 @dataclass(frozen=True)
@@ -44,16 +55,13 @@ class ApiModel(Model):
             raise MolglotError(
                 "model=api needs the server's name for the model: model.name_or_path=NAME."
             )
-        require_count("model.concurrency", self.concurrency)
-        require_count("model.retries", self.retries, least=0)
-        address = urlsplit(self.base_url or "")
-        if self.base_url and (
-            address.scheme not in ("http", "https") or "@" in address.netloc or address.query
-        ):
-            raise MolglotError(
-                "model.base_url must be a plain address such as http://localhost:8000/v1. "
-                "The key goes in OPENAI_API_KEY."
-            )
+        for name, least in (("concurrency", 1), ("retries", 0)):
+            if (value := getattr(self, name)) is None:
+                raise MolglotError(f"model.{name} cannot be null.")
+            require_count(f"model.{name}", value, least)
+        if type(self.timeout) not in (int, float) or not 0 < self.timeout < math.inf:
+            raise MolglotError(f"model.timeout must be a number of seconds, not {self.timeout!r}.")
+        _require_plain_address("model.base_url", self.base_url)
 
     def prompting(self, notation: str) -> Prompting:
         return Prompting(notation, self.prompt_style, self.templates)
@@ -85,8 +93,12 @@ class ApiGenerator:
         self._model = model
         self._options = options
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
-        self._url = model.base_url or os.environ.get("OPENAI_BASE_URL")
+        self._url = model.base_url or os.environ.get("OPENAI_BASE_URL") or None
         self._not_before = 0.0
+        _require_plain_address("OPENAI_BASE_URL", self._url)
+        # The HTTP library would refuse such a key, and quote it in its error.
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise MolglotError("OPENAI_API_KEY holds a line break or a non-ASCII character.")
 
     def describe(self) -> dict[str, Any]:
         options = dict(self._options)
@@ -102,15 +114,24 @@ class ApiGenerator:
             raise MolglotError(
                 "Set OPENAI_API_KEY for OpenAI, or model.base_url=URL for another server."
             )
-        client = openai.OpenAI(
+        timeout = self._model.timeout
+        stop = threading.Event()
+        with openai.OpenAI(
             api_key=self._key or "none",
-            base_url=self._url,
-            timeout=self._model.timeout,
+            base_url=self._url or OPENAI_URL,
+            timeout=openai.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
             max_retries=0,
-        )
+        ) as client:
+            try:
+                yield from self._ask_all(client, requests, stop)
+            finally:
+                stop.set()
+
+    def _ask_all(
+        self, client: Any, requests: Sequence[Request], stop: threading.Event
+    ) -> Iterator[Completion]:
         waiting = iter(requests)
         arrived: queue.SimpleQueue[Completion | Exception] = queue.SimpleQueue()
-        stop = threading.Event()
 
         def ask(request: Request) -> None:
             try:
@@ -118,40 +139,58 @@ class ApiGenerator:
             except Exception as error:  # Raised again below, in the caller's thread.
                 arrived.put(error)
 
-        def send_next() -> None:
-            # Daemon threads, so that Ctrl-C does not wait for replies.
-            if request := next(waiting, None):
+        in_flight = failures = answers = 0
+        fatal: Exception | None = None
+        while True:
+            # Only once the last answer is saved, so that a kill loses no more than are in flight.
+            for request in islice(waiting, 0 if fatal else self._model.concurrency - in_flight):
+                # Daemon threads, so that Ctrl-C does not wait for replies.
                 threading.Thread(target=ask, args=(request,), daemon=True).start()
-
-        failures, answered = 0, False
-        try:
-            for _ in range(self._model.concurrency):
-                send_next()
-            for _ in requests:
-                completion = arrived.get()
-                if isinstance(completion, Exception):
-                    raise completion
-                # The next request waits until this answer is saved: a kill loses only those in flight.
-                yield completion
-                answered |= completion.error is None
-                failures += completion.error is not None
-                if not answered and failures == HOPELESS_FAILURES:
-                    raise MolglotError(
-                        f"The first {failures} requests all failed: {completion.error}"
-                    )
-                send_next()
-        finally:
-            stop.set()
+                in_flight += 1
+            # Once the set-up has worked, the replies in flight are paid for and worth the wait.
+            if fatal and not (answers and in_flight):
+                raise fatal
+            if not in_flight:
+                return
+            outcome = arrived.get()
+            in_flight -= 1
+            if isinstance(outcome, Exception):
+                fatal = fatal or outcome
+                stop.set()
+                continue
+            yield outcome
+            answers += outcome.error is None
+            failures += outcome.error is not None
+            if not answers and failures == HOPELESS_FAILURES and len(requests) >= LONG_RUN:
+                fatal = MolglotError(
+                    f"The first {failures} requests all failed: {outcome.error}\nRerun once that "
+                    "is mended, or score the answers saved so far with predictions=FILE."
+                )
 
     def _ask_patiently(self, client: Any, request: Request, stop: threading.Event) -> Completion:
+        tries = [Completion(request.id, error="the run was stopped")]
         for attempt in range(self._model.retries + 1):
-            if stop.wait(max(0, self._not_before - time.monotonic())):
-                return Completion(request.id, error="stopped")
-            completion, worth_retrying = self._ask(client, request, attempt)
-            if not worth_retrying or attempt == self._model.retries:
+            if attempt:
+                stop.wait(
+                    min(60, FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1)) * random.uniform(0.75, 1)
+                )
+            # Another thread may be told to wait longer meanwhile.
+            while (left := self._not_before - time.monotonic()) > 0 and not stop.wait(left):
+                pass
+            if stop.is_set():
                 break
-            stop.wait(min(60, 0.5 * 2**attempt) * random.uniform(0.75, 1))
-        return replace(completion, error=completion.error and self._without_key(completion.error))
+            completion, worth_retrying = self._ask(client, request, attempt)
+            tries.append(completion)
+            if not worth_retrying:
+                break
+        last = tries[-1]
+        # An empty reply is paid for too.
+        return replace(
+            last,
+            error=last.error and self._without_key(last.error),
+            prompt_tokens=sum(each.prompt_tokens or 0 for each in tries) or None,
+            completion_tokens=sum(each.completion_tokens or 0 for each in tries) or None,
+        )
 
     def _ask(self, client: Any, request: Request, attempt: int) -> tuple[Completion, bool]:
         import openai
@@ -167,32 +206,37 @@ class ApiGenerator:
                 self._not_before, time.monotonic() + _retry_after(error.response.headers)
             )
             passing = error.status_code in (408, 409, 429) or error.status_code >= 500
-            return Completion(request.id, error=error.message[:500]), passing
-        except openai.APITimeoutError:
-            return Completion(request.id, error=f"no reply within {self._model.timeout} s"), True
+            return Completion(request.id, error=error.message), passing
         except openai.APIConnectionError as error:
-            if attempt == self._model.retries and "ConnectError" in type(error.__cause__).__name__:
+            cause = type(error.__cause__).__name__
+            if attempt == self._model.retries and cause in ("ConnectError", "ConnectTimeout"):
                 raise MolglotError(
-                    f"Cannot connect to {client.base_url}. Check model.base_url."
+                    f"Cannot connect to {client.base_url} ({error.__cause__}). "
+                    "Check model.base_url."
                 ) from None
+            if isinstance(error, openai.APITimeoutError):
+                return Completion(
+                    request.id, error=f"no reply within {self._model.timeout} s"
+                ), True
             return Completion(request.id, error=f"the connection failed: {error.__cause__}"), True
+        text = reply.text
+        if len(self._key) >= _SECRET_LENGTH:
+            text = text.replace(self._key, "[key]")
         try:
-            completion = read_reply(request.id, json.loads(reply.text))
+            completion = read_reply(request.id, json.loads(text))
         except ValueError:
-            completion = read_reply(request.id, reply.text)
+            completion = read_reply(request.id, text)
         return completion, completion.error is not None
 
     def _stop_if_hopeless(self, error: Any) -> None:
         said = error.message.lower()
         if error.status_code in (401, 403):
             remedy = "Check OPENAI_API_KEY."
-        elif error.status_code == 404 or re.search(
-            r"model_not_found|(invalid|unknown) model", said
-        ):
+        elif error.status_code == 404 or _NO_SUCH_MODEL.search(said):
             remedy = (
                 "Check model.name_or_path, and that model.base_url ends as the server's docs say."
             )
-        elif "insufficient_quota" in said:
+        elif error.status_code == 402 or "insufficient_quota" in said:
             remedy = "The account has no credit left; a rerun carries on from here."
         elif error.status_code == 400 and re.search(r"unsupported[ _](parameter|value)", said):
             remedy = (
@@ -201,20 +245,27 @@ class ApiGenerator:
         else:
             return
         raise MolglotError(
-            f"The server refused: {self._without_key(error.message)[:500]}\n{remedy}"
+            f"The server refused: {self._without_key(error.message)}\n{remedy}"
         ) from None
 
-    def _without_key(self, text: str) -> str:
-        """Some servers echo the key in their errors."""
-        return text.replace(self._key, "[key]") if self._key else text
+    def _without_key(self, error: str) -> str:
+        """Some servers echo the key. The text is cut afterwards, or half a key would survive."""
+        return (error.replace(self._key, "[key]") if self._key else error)[:500]
+
+
+def _require_plain_address(setting: str, url: str | None) -> None:
+    """The address is saved with the results, so it must have no room for a secret."""
+    if url is not None and not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", str(url)):
+        raise MolglotError(
+            f"{setting} must be a plain address such as http://localhost:8000/v1. "
+            "The key goes in OPENAI_API_KEY."
+        )
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:
     """Seconds, from a header that gives a number or a date."""
-    value = headers.get("retry-after", "0")
-    try:
-        seconds = float(value)
-    except ValueError:
-        date = email.utils.parsedate_tz(value)
-        seconds = email.utils.mktime_tz(date) - time.time() if date else 0
-    return min(MAX_WAIT_SECONDS, seconds)
+    value = headers.get("retry-after", "").strip()
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+        return min(MAX_WAIT_SECONDS, float(value))
+    date = email.utils.parsedate_tz(value)
+    return min(MAX_WAIT_SECONDS, email.utils.mktime_tz(date) - time.time()) if date else 0

@@ -29,15 +29,20 @@ def read_reply(identifier: str, body: Any) -> Completion:
             content = "".join(part.get("text") or "" for part in content)
         reasoning = message.get("reasoning_content") or message.get("reasoning")
         finish = choice.get("finish_reason")
-        explained = content.strip() or finish in ("length", "content_filter")
+        if finish in ("error", "abort"):
+            fault = f"the server broke off the reply ({finish})"
+        elif content.strip() or finish in ("length", "content_filter"):
+            fault = None
+        else:
+            fault = "the reply was empty"
         return Completion(
             identifier,
-            (content,) if explained else (),
-            finish,
-            reasoning if isinstance(reasoning, str) else None,
-            prompt_tokens=usage.get("prompt_tokens"),
-            completion_tokens=usage.get("completion_tokens"),
-            error=None if explained else "the reply was empty",
+            () if fault else (content,),
+            _if_typed(finish, str),
+            _if_typed(reasoning, str),
+            prompt_tokens=_if_typed(usage.get("prompt_tokens"), int),
+            completion_tokens=_if_typed(usage.get("completion_tokens"), int),
+            error=fault,
         )
     except (LookupError, TypeError, AttributeError):
         return Completion(identifier, error=f"the reply is no chat completion: {str(body)[:200]}")
@@ -52,3 +57,8 @@ def read_batch_result(line: Mapping[str, Any]) -> Completion:
             identifier, error=f"status {response['status_code']}: {response.get('body')}"
         )
     return read_reply(identifier, response.get("body"))
+
+
+def _if_typed(value: Any, kind: type) -> Any:
+    """A field of another type would be saved, and then refused by a rerun."""
+    return value if type(value) is kind else None

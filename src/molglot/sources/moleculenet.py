@@ -36,7 +36,7 @@ class MoleculeNet(Source):
         return split_by_scaffold(examples, held_out)
 
     def is_used_whole(self) -> bool:
-        """A copy of the public file stands for the download: whole, it would test on training rows."""
+        """A copy of the public file is split too: whole, it would test on training rows."""
         if not super().is_used_whole():
             return False
         whole = super().rows()

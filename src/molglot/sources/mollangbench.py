@@ -11,9 +11,10 @@ from molglot.chem.parsing import try_parse
 from molglot.chem.rewrites import heavy_atoms
 from molglot.downloads import download_from_hub
 from molglot.records import Example
-from molglot.sources.base import SMILES, BadRow, Source
+from molglot.sources.base import SMILES, BadRow, Rows, Source
+from molglot.sources.folders import split_named
 from molglot.sources.tables import Column, Row
-from molglot.tasks.recognition import read_groups
+from molglot.tasks.recognition_answers import read_groups
 
 REPOSITORY = "ChemFM/MolLangBench"
 
@@ -33,15 +34,27 @@ class _MolLangBench(Source):
     def download(self) -> Path:
         return download_from_hub(REPOSITORY, [f"*{self.folder_words[0]}*"])
 
+    def read(self, file: Path, first_row: int) -> tuple[list[tuple[int, Example]], Rows, int]:
+        if first_row == 0:
+            self._counted = Counter()
+        return super().read(file, first_row)
+
     def convert(self, row: Row) -> Example:
-        """The tag `row` numbers a subtask's or a split's rows, as the official batch files do."""
-        if row.number == 0:
-            self._counted.clear()
+        """The official batch files name a row by its number within its subtask, or its split."""
         subtask = row.values.get("task")
         number = self._counted[subtask] if subtask else row.number
         self._counted[subtask or ""] += 1
         example = super().convert(row)
-        return replace(example, tags={**example.tags, "row": str(number)})
+        numbers = {"row": str(number), "set_row": str(row.number)}
+        return replace(example, tags={**example.tags, **numbers})
+
+    def rows(self, split: str | None = None) -> Rows:
+        """Every split numbers its rows from 0, so the tag `split` tells their results apart."""
+        rows = super().rows(split)
+        if self.is_used_whole():
+            return rows
+        named = {"split": split_named(split or "test") or str(split)}
+        return rows.keeping([replace(each, tags={**each.tags, **named}) for each in rows.examples])
 
 
 class RecognitionSet(_MolLangBench):
@@ -67,11 +80,16 @@ class RecognitionSet(_MolLangBench):
             raise BadRow("result_1 is not a whole number")
         located = inputs.pop("result_2", "")
         groups = () if subtask in CLASS_TARGETS else _groups(located, subtask, "result_2")
-        if subtask not in CLASS_TARGETS and bool(groups) != bool(int(value[1])):
+        listed = subtask not in CLASS_TARGETS and "result_2" in row.values
+        if listed and bool(groups) != bool(int(value[1])):
             raise BadRow("result_2 does not fit the count in result_1")
-        if (named := sum(groups, targets)) and (molecule := try_parse(inputs["smiles"])):
-            if max(named) >= len(heavy_atoms(molecule)):
-                raise BadRow("an atom index is past the molecule's last atom")
+        named = sum(groups, targets)
+        if (
+            named
+            and (parsed := try_parse(inputs["smiles"]))
+            and max(named) >= len(heavy_atoms(parsed))
+        ):
+            raise BadRow("an atom index is past the molecule's last atom")
         inputs |= {"target_atoms": targets, "label": Label(int(value[1]), groups)}
         return Example(example.id, inputs, tags={**example.tags, "subtask": subtask})
 

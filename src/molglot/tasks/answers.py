@@ -4,7 +4,10 @@ import re
 
 _THINK_END = re.compile(r"<\s*/\s*think(?:ing)?\s*>", re.IGNORECASE)
 _THINK_START = re.compile(r"\s*<\s*think(?:ing)?\s*>", re.IGNORECASE)
-_FENCE = re.compile(r"```(?:[A-Za-z]+[ \t]*\r?\n(?=\s*[^`\s]))?")
+# A fence's language is lower case, which tells it from a first line such as CCO.
+_FENCE = re.compile(r"```(?:(?:(?i:smiles|selfies)\s|[a-z]+[ \t]*\r?\n)(?=\s*[^`\s]))?")
+#: What stands between two tags that are only mentioned, as the prompts mention them.
+_MENTION = re.compile(r"[\s`]*(?:and|\.\.\.|…)[\s`]*")
 _WRAPPERS = (("**", "**"), ("`", "`"), ('"', '"'), ("'", "'"), ("“", "”"), ("$", "$"))
 
 
@@ -23,7 +26,9 @@ def last_tagged(text: str, tag: str) -> str | None:
         if not mark[1]:
             opening = mark.end()
         elif opening is not None:
-            content, opening = text[opening : mark.start()], None
+            if not _MENTION.fullmatch(text, opening, mark.start()):
+                content = text[opening : mark.start()]
+            opening = None
     return None if content is None else undecorated(content)
 
 
@@ -36,9 +41,10 @@ def undecorated(text: str) -> str:
     return text
 
 
-def tagged_molecule(text: str) -> str | None:
-    """The molecule in the last `<smiles>` or `<selfies>` tag outside the reasoning."""
-    return last_tagged(after_reasoning(text), "(?:smiles|selfies)")
+def tagged_molecule(text: str, notation: str | None = None) -> str | None:
+    """The last `<smiles>` or `<selfies>` outside the reasoning, by preference in `notation`."""
+    text = after_reasoning(text)
+    return (notation and last_tagged(text, notation)) or last_tagged(text, "(?:smiles|selfies)")
 
 
 def described_first(structure_description: str, answer: str) -> str:

@@ -20,7 +20,7 @@ class MoleculeBuilding(Task):
         return self.tagged(self.render(example.reference))
 
     def score(self, example: Example, completion: Completion) -> Score:
-        written = tagged_molecule(completion.text)
+        written = tagged_molecule(completion.text, self.prompting.notation)
         smiles = to_smiles(written or "", self.prompting.notation)
         wanted, given = features(example.reference), features(smiles)
         assert wanted
@@ -36,7 +36,8 @@ class MoleculeBuilding(Task):
             "accuracy": cause is None,
             **{f"wrong_{each}": each == cause for each in CAUSES},
         }
-        return Score(values, smiles if given else written or None, status)
+        # Canonical, since answers are compared across rewrites.
+        return Score(values, given.canonical if given else written or None, status)
 
 
 def _fault(wanted: Features, given: Features) -> str | None:

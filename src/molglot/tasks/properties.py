@@ -21,14 +21,14 @@ QUESTIONS = {
 }
 
 _VERDICT = r"(yes|no|true|false)"
-# The whole reply; a stated answer; a first word set off by punctuation; a last line of one word.
+# The whole reply; a stated answer; a last line of one word; a first word that stands apart.
 _READINGS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"\A(yes|no|true|false|[01])\W*\Z",
-        rf"\banswer(?:\s+is)?\W+{_VERDICT}\b(?!\s+or\b|/)",
-        rf"\n\W*{_VERDICT}\W*\Z",
-        rf"\A\W*{_VERDICT}[*`]*(?:\s*[,.:;!\n–—]|\s+-)",
+        r"\A[\"'“(]?(yes|no|true|false|[01])\W*\Z",
+        rf"\banswer(?:\s+is)?\W+{_VERDICT}\b(?!\s+(?:or|longer|doubt)\b|/)",
+        rf"\n[^\w\n]*{_VERDICT}\W*\Z",
+        rf"\A\W*{_VERDICT}[*`]*(?:\s*[,.:;!\n–—(]|\s+-|\s+(?:it|this|the)\b)(?!\s*or\b)",
     )
 ]
 
@@ -83,7 +83,7 @@ class Property(Task):
         verdict = _read_verdict(completion.text)
         if verdict is None:
             return Score({"accuracy": 0.0}, None, Status.NO_ANSWER)
-        return Score({"accuracy": verdict == example.reference}, YES if verdict else NO)
+        return Score({"accuracy": float(verdict == example.reference)}, YES if verdict else NO)
 
     def summarize(self, rows: Sequence[Scored]) -> Summary:
         summary = super().summarize(rows)

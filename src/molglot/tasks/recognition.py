@@ -4,34 +4,23 @@ Count the halogen atoms in FCCCl
 -> <count>2</count> <atom_indices>[0, 3]</atom_indices>
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from molglot.chem.facts import CLASS_TARGETS, GROUP_PATTERNS, SUBTASKS, Label
+from molglot.chem.facts import CLASS_TARGETS, SUBTASKS, Label
 from molglot.chem.notation import to_selfies
 from molglot.chem.rewrites import Spelling
-from molglot.errors import require_choice
+from molglot.errors import MolglotError, require_choice
 from molglot.metrics.bootstrap import Resampled, average
 from molglot.metrics.classification import majority_share
 from molglot.records import Completion, Example, Query, Request, Score, Status
 from molglot.tasks.answers import after_reasoning, last_tagged
 from molglot.tasks.base import Prompting, Scored, Summary, Task
 from molglot.tasks.images import IMAGE_SOURCES, picture
+from molglot.tasks.recognition_answers import read_groups, read_value
 from molglot.tasks.recognition_questions import QUESTIONS, full_template
-
-Groups = tuple[tuple[int, ...], ...]
-
-_CLASS_NAMES = {
-    "bond_connections": {"none": 0, "single": 1, "double": 2, "triple": 3, "aromatic": 12},
-    "bond_stereo": {"e": 1, "z": 2},
-    "chiral_stereo": {"none": 0, "r": 1, "s": 2},
-}
-_NUMBER = re.compile(r"([0-9]{1,9})(?:\.0?)?(?:\s*\([^()0-9]*\))?")
-_INDEX_LIST = re.compile(r"(?:[\s,;\[\](){}]|and|[0-9]{1,9}(?![0-9]))*\.?")
-_INNERMOST_LIST = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 
 
 class Recognition(Task):
@@ -49,6 +38,16 @@ class Recognition(Task):
 
     def settings(self) -> dict[str, Any]:
         return {"locate": self._locate, "image": self._image}
+
+    def pose(self, row: Example) -> Example:
+        example = super().pose(row)
+        label: Label | None = example.reference
+        if label and label.value and not label.groups and self._locates(row.tags["subtask"]):
+            raise MolglotError(
+                "The data has no result_2 column, which lists the atoms. Add it, or ask for counts "
+                "alone with benchmark.locate=false (data.locate=false in training)."
+            )
+        return example
 
     def template(self, example: Example) -> str:
         subtask = example.tags["subtask"]
@@ -72,6 +71,11 @@ class Recognition(Task):
         )
 
     def respell(self, example: Example, spelling: Spelling) -> Example:
+        if not spelling.new_index:
+            raise MolglotError(
+                "benchmark.rewritten does not say where each atom went, which recognition needs. "
+                "Use benchmark.rewrites alone."
+            )
         return super().respell(_renumbered(example, spelling.new_index), spelling)
 
     def target(self, example: Example) -> str:
@@ -88,15 +92,15 @@ class Recognition(Task):
         subtask = example.tags["subtask"]
         label: Label = self._as_shown(example).reference
         text = after_reasoning(completion.text)
-        value = _read_value(last_tagged(text, QUESTIONS[subtask].tag) or "", subtask)
+        value = read_value(last_tagged(text, QUESTIONS[subtask].tag) or "", subtask)
         values = {"accuracy": float(value == label.value)}
-        answer = str(value)
         if self._locates(subtask):
-            groups = read_groups(last_tagged(text, "atom_indices") or "", subtask)
-            located = groups is not None and _ordered(groups) == _ordered(label.groups)
-            values["localization"] = value == label.value and located
-            answer += f" at {', '.join(map(str, _ordered(groups)))}" if groups else ""
-        return Score(values, None, Status.NO_ANSWER) if value is None else Score(values, answer)
+            # Words in place of a list name no atoms, which is right for a count of 0.
+            groups = read_groups(last_tagged(text, "atom_indices") or "", subtask) or ()
+            located = _ordered(groups) == _ordered(label.groups)
+            values["localization"] = float(value == label.value and located)
+        # The atoms stay out of the answer, which is compared across rewrites that renumber them.
+        return Score(values, None, Status.NO_ANSWER) if value is None else Score(values, str(value))
 
     def summarize(self, rows: Sequence[Scored]) -> Summary:
         """Each subtask's metrics, and their unweighted means."""
@@ -112,6 +116,11 @@ class Recognition(Task):
         for metric in self.headline:
             if known := [part.metrics[metric] for part in parts.values() if metric in part.metrics]:
                 summary.metrics[metric] = average(known)
+        if "localization" in summary.metrics:
+            # The paper's overall figure also takes in the class subtasks, by their accuracy.
+            summary.metrics["paper_localization"] = average(
+                [p.metrics.get("localization", p.metrics["accuracy"]) for p in parts.values()]
+            )
         for name, part in parts.items():
             summary.add_slice(name, part)
         if len(parts) < len(SUBTASKS):
@@ -139,26 +148,6 @@ class Recognition(Task):
         if self.prompting.notation == "smiles" or self._image != "none":
             return example
         return _renumbered(example, to_selfies(example.inputs["smiles"]).new_index)
-
-
-def read_groups(text: str, subtask: str) -> Groups | None:
-    """Lists of atom indices in any usual spelling, merged into one unless the subtask has groups."""
-    if text.strip(" .").lower() in ("none", "n/a", "null", "-"):
-        return ()
-    if not _INDEX_LIST.fullmatch(text):
-        return None
-    if subtask not in GROUP_PATTERNS:
-        lists = [text]
-    else:
-        lists = [*_INNERMOST_LIST.findall(text), *_INNERMOST_LIST.sub(" ", text).split(";")]
-    groups = (tuple(map(int, re.findall(r"[0-9]+", each))) for each in lists)
-    return tuple(group for group in groups if group)
-
-
-def _read_value(text: str, subtask: str) -> int | None:
-    if number := _NUMBER.fullmatch(text):
-        return int(number[1])
-    return _CLASS_NAMES.get(subtask, {}).get(text.strip("().").lower())
 
 
 def _ordered(groups: Iterable[Iterable[int]]) -> list[list[int]]:

@@ -95,7 +95,8 @@ def full_template(subtask: str, *, locate: bool, pictured: bool) -> str:
     numbering = (
         "Atoms go by the numbers in the image."
         if pictured
-        else "Atoms are numbered from 0 in the order that the {notation} writes them, skipping hydrogens."
+        else "Atoms are numbered from 0 in the order that the {notation} writes them, "
+        "skipping hydrogens."
     )
     reply = f"End your reply with the number between <{question.tag}> and </{question.tag}>"
     if locate:

@@ -82,7 +82,7 @@ def _ends_well(atom: Atom) -> bool:
 def _counts_allow(frontier: Frontier, stock: Stock, left: int) -> bool:
     """Necessary conditions on the bonds between the atoms that are written and those to come."""
     atoms, linking = sum(stock), sum(stock[1:])
-    rings = owed = needed = roots = doubled = 0
+    rings = owed = needed = roots = doubled = must_double = 0
     ports: list[int] = []
     needs_port = False
     for free, fill, pi, in_ring, written, live, _ in frontier:
@@ -93,8 +93,10 @@ def _counts_allow(frontier: Frontier, stock: Stock, left: int) -> bool:
             return False
         if owes and not (unwritten or (live and free)):
             return False
-        if fill and not live and free > (0 if owes else unwritten):
-            return False
+        if fill and not live:
+            if free > (0 if owes else unwritten):
+                return False
+            must_double += free
         rings += sum(written) + written.count(0)
         owed += owes
         needs_port = bool(needs_port or in_ring or open_rings)
@@ -106,7 +108,7 @@ def _counts_allow(frontier: Frontier, stock: Stock, left: int) -> bool:
             roots += not unwritten and (owes or fill is Fill.HEAVY_ATOMS)
         elif pi is Pi.ANY:
             doubled += min(free, unwritten)
-    if left < 0 or needs_port or not ports or roots > atoms or (owed and not linking):
+    if left < must_double or needs_port or not ports or roots > atoms or (owed and not linking):
         return False
     if frontier[-1].open_rings and len(frontier[-1].open_rings) >= linking:
         return False

@@ -182,25 +182,32 @@ class SelfiesState(NamedTuple):
                 atom = AddAtom(element, charge, None, self.branch_order, valences[-1], valences)
                 yield Move(atom, None)
 
-    def _reachable(self) -> Iterator[tuple[int, int]]:
-        """The atoms that the text can still get back to, with the bonds that each may add."""
+    def _reachable(self) -> Iterator[Scope]:
+        """The scopes that the text can get back to, with the bonds and symbols then left to each."""
         inner_symbols = 0
         for atom, bonds, symbols in reversed(self.scopes):
             if symbols > inner_symbols:
                 # No symbol fits a full atom that the decoder takes to have room, so none follows.
                 if bonds and not self.free[atom]:
                     return
-                yield atom, min(bonds, self.free[atom])
+                yield Scope(atom, min(bonds, self.free[atom]), symbols - inner_symbols)
                 inner_symbols = symbols
 
     def _counts_allow(self, stock: Stock, unsaturation: int) -> bool:
         """Necessary conditions: a ring bond runs from a live or a new atom to an earlier one."""
-        live = dict(self._reachable())
+        reachable = list(self._reachable())
+        live = {atom: bonds for atom, bonds, _ in reachable}
+        # Each neighbour but the last takes a branch of three symbols. Other bonds are unsaturation.
+        cramped = sum(
+            max(0, bonds - (symbols + 2) // 3)
+            for atom, bonds, symbols in reachable
+            if atom in self.exact
+        )
         atoms, linking, ports = sum(stock), sum(stock[1:]), sum(live.values())
         unfilled = sum(self.free[atom] - live.get(atom, 0) for atom in self.exact)
         # The bonds that live and new atoms have left once each new atom is attached.
         active = ports + stock[1] * 2 + stock[2] * 3 + stock[3] * 4 + stock[0] - 2 * atoms
-        if (atoms and not ports) or unfilled > unsaturation or unsaturation > active:
+        if (atoms and not ports) or not max(unfilled, cramped) <= unsaturation <= active:
             return False
         if linking or not unsaturation:
             return 2 * unsaturation <= active + sum(self.free) - ports

@@ -39,6 +39,7 @@ class AddAtom(NamedTuple):
     readings: tuple[Reading, ...]
     order: int
     branch: bool
+    can_start: bool
 
 
 class RingBond(NamedTuple):
@@ -50,7 +51,10 @@ Move = AddAtom | RingBond | None
 
 
 class SmilesState(NamedTuple):
-    """A reading of the text so far. `rings` are the open ring labels, in order of opening."""
+    """A reading of the text so far. `rings` are the open ring labels, in order of opening.
+
+    A ring that opens in a branch must close in it, as it does in all that RDKit writes.
+    """
 
     budget: Budget
     frontier: Frontier = ()
@@ -72,7 +76,9 @@ class SmilesState(NamedTuple):
         atoms.append(("[H]", (Reading("H", 0, 1, Atom(1, Fill.HEAVY_ATOMS)),)))
         for bond, order in _ORDERS.items():
             for (text, readings), opening in product(atoms, ("", "(")):
-                moves[opening + bond + text] = AddAtom(readings, order, bool(opening))
+                moves[opening + bond + text] = AddAtom(
+                    readings, order, bool(opening), not (opening or bond)
+                )
             moves |= {bond + label: RingBond(label, order) for label in _LABELS}
         return moves
 
@@ -97,7 +103,7 @@ class SmilesState(NamedTuple):
         )
 
     def _add_atom(self, move: AddAtom) -> Iterator["SmilesState"]:
-        if not self.frontier and (move.order or move.branch):
+        if not (self.frontier or move.can_start):
             return
         for element, charge, bonds, atom in move.readings:
             budget = take(self.budget, element, charge, bonds)

@@ -72,10 +72,10 @@ class _Cursor(NamedTuple):
             closes = tagged and molecule.complete and _ANSWER_END.startswith(text)
             return _Cursor(_Part.CLOSING, molecule, text, tagged) if closes else None
         if part is not _Part.MOLECULE:
-            if text.isspace():
+            if not text.strip(_SPACES):
                 return _Cursor(part, molecule, text, tagged) if len(text) <= _MAX_SPACES else None
-            if text.lstrip().startswith("<"):
-                return None if tagged else self._in_tag(text.lstrip())
+            if (tag := text.lstrip(_SPACES)).startswith("<"):
+                return None if tagged else self._in_tag(tag)
         longer = molecule.then(character)
         return longer and _Cursor(_Part.MOLECULE, longer, "", tagged)
 

@@ -21,6 +21,8 @@ def molt5_like(folder):
         "tie_word_embeddings": False,
         "is_encoder_decoder": True,
         "decoder_start_token_id": 0,
+        "pad_token_id": 0,
+        "eos_token_id": 1,
         "dropout_rate": 0.1,
     }
     (folder / "config.json").write_text(json.dumps(config))

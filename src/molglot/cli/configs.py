@@ -6,7 +6,7 @@ import re
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from molglot.cli.console import show_log
+from molglot.cli.console import as_command, show_log
 from molglot.errors import MolglotError
 
 _PACKAGE = Path(__file__).parents[1]
@@ -52,7 +52,10 @@ def run_command(name: str, arguments: Sequence[str], job: Callable[[Invocation],
     @hydra.main(str(CONF), name, version_base="1.3")
     def task(config: DictConfig) -> None:
         show_log()  # On a cluster this is a new process.
-        job(_invocation(config, HydraConfig.get()))
+        invocation = _invocation(config, HydraConfig.get())
+        # In a sweep Hydra must see a job's error, to name that job and go on to the next.
+        with nullcontext() if invocation.sweep else as_command():
+            job(invocation)
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then leaves errors to us.
     sys.argv[1:] = _opened(arguments)

@@ -7,6 +7,8 @@ from tabulate import tabulate
 
 from molglot.evaluation.benchmark import Benchmark, Setup
 from molglot.evaluation.results import Result
+from molglot.report import write_report
+from molglot.report.scales import figure
 from molglot.tracking import Tracker
 
 REPORT = "report.html"
@@ -15,8 +17,6 @@ _MOLLANGBENCH = ["recognition", "editing", "generation"]
 
 
 def score_all(benchmarks: Sequence[Benchmark], setup: Setup, tracker: Tracker) -> list[Result]:
-    from molglot.report import write_report
-
     results = []
     for benchmark in benchmarks:
         results.append(result := benchmark.run(setup))
@@ -45,9 +45,9 @@ def _described(result: Result) -> str:
     rows = [
         (
             name,
-            _figure(each["value"]),
-            f"{_figure(each['low'])} to {_figure(each['high'])}" if "low" in each else "",
-            _figure(each.get("chance")),
+            figure(each["value"]),
+            f"{figure(each['low'])} to {figure(each['high'])}" if "low" in each else "",
+            figure(each.get("chance")),
         )
         for name, each in ((name, metrics[name]) for name in names)
     ]
@@ -71,7 +71,7 @@ def _mollangbench_table(results: Sequence[Result]) -> str:
 
     def cell(metrics: dict[str, Any], *names: str) -> str:
         return " / ".join(
-            _figure(metrics[name]["value"]) if name in metrics else "-" for name in names
+            figure(metrics[name]["value"]) if name in metrics else "-" for name in names
         )
 
     subtasks = [
@@ -96,7 +96,3 @@ def _mollangbench_table(results: Sequence[Result]) -> str:
             )
         )
     return "\n" + tabulate(rows, ("MolLangBench", ""), disable_numparse=True)
-
-
-def _figure(value: float | None) -> str:
-    return "" if value is None else f"{value:.3f}"

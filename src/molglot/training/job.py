@@ -151,7 +151,8 @@ class Job:
             shown = recipe.trainer["log_every_n_steps"], recipe.trainer["enable_progress_bar"]
             callbacks.append(Progress(tracker, self.schedule, *shown))
         trainer = make_trainer(recipe.trainer, self.schedule.steps, callbacks)
-        trainer.callbacks.append(keeper)  # After Lightning's timer, so that it sees a stop coming.
+        # After Lightning's timer, so that it sees a stop coming.
+        trainer.callbacks.append(keeper)  # type: ignore[attr-defined]
         try:
             trainer.fit(
                 self.module,
@@ -188,9 +189,7 @@ class Job:
                 )
             initialize_new_tokens(network, new_tokens, tokenizer.unk_token_id)
         if recipe.gradient_checkpointing:
-            network.gradient_checkpointing_enable(
-                gradient_checkpointing_kwargs={"use_reentrant": False}
-            )
+            network.activation_checkpointing_enable({"use_reentrant": False})
         torch.manual_seed(recipe.seed)
         adapts = recipe.adapter and recipe.model.name_or_path is not None
         saver = (

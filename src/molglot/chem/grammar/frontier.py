@@ -89,7 +89,7 @@ def open_ring(frontier: Frontier, written: int) -> Moved:
 
 
 def close_ring(frontier: Frontier, place: int, ring: int, order: int) -> Moved:
-    """Bond the tip to the atom at `place`, by the open ring of that atom's whose index is `ring`."""
+    """Bond the tip to the atom at `place`. `ring` is an index into that atom's open rings."""
     opener, tip = frontier[place], frontier[-1]
     written = opener.open_rings[ring]
     if opener.beside_tip or place == len(frontier) - 1 or written not in (0, order):

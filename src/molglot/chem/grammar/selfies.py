@@ -183,7 +183,7 @@ class SelfiesState(NamedTuple):
                 yield Move(atom, None)
 
     def _reachable(self) -> Iterator[Scope]:
-        """The scopes that the text can get back to, with the bonds and symbols then left to each."""
+        """The scopes that the text can get back to, with the bonds and symbols then left."""
         inner_symbols = 0
         for atom, bonds, symbols in reversed(self.scopes):
             if symbols > inner_symbols:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from molglot.errors import MolglotError
 from molglot.evaluation.batch_ids import example_ids
@@ -119,14 +120,16 @@ def read_saved_answers(path: Path) -> SavedAnswers:
                 record = json.loads(line)
                 if not isinstance(record, dict):
                     raise ValueError("it is not a JSON object")
+                if path.is_dir() and _is_question(record):
+                    continue
                 if "custom_id" not in record:
                     saved.plain.append(from_line(record))
                     if "input_digest" in record:
                         saved.inputs[saved.plain[-1].id] = record["input_digest"]
-                elif "response" in record or "error" in record:
-                    saved.batched.setdefault(file, []).append(read_batch_result(record))
-                elif not path.is_dir():
+                elif _is_question(record):
                     raise ValueError("it is a request, not its result")
+                else:
+                    saved.batched.setdefault(file, []).append(read_batch_result(record))
             except (ValueError, RecursionError) as error:
                 raise MolglotError(
                     f"{file} line {number} is no saved answer: {error}. Expected JSON Lines with "
@@ -135,6 +138,12 @@ def read_saved_answers(path: Path) -> SavedAnswers:
     if not (saved.plain or saved.batched):
         raise MolglotError(f"{path} holds no answers.")
     return saved
+
+
+def _is_question(record: dict[str, Any]) -> bool:
+    """The official scripts leave their prompts and requests beside the results."""
+    asks = "prompt" in record or "body" in record
+    return asks and record.keys().isdisjoint(("output", "response", "error"))
 
 
 def _read_molt5(

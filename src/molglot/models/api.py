@@ -31,7 +31,7 @@ LONG_RUN = 32
 
 _REASONING_NAMES = re.compile(r"(?:^|/)(?:o\d|gpt-[5-9])")
 _NO_SUCH_MODEL = re.compile(
-    r"model.not.(found|exist)|(invalid|unknown|not a valid) model|server is pinned to"
+    r"model.{0,100}not.(found|exist)|(invalid|unknown|not a valid) model|server is pinned to"
 )
 #: A shorter key is a placeholder such as EMPTY, which a real answer may hold.
 _SECRET_LENGTH = 12
@@ -200,13 +200,15 @@ class ApiGenerator:
                 model=self._options["model"], messages=messages(request), extra_body=self._options
             )
         except openai.APIStatusError as error:
-            self._stop_if_hopeless(error)
+            # The client's own message leaves out most of what the server said.
+            refusal = f"status {error.status_code}: {error.body or 'no reason given'}"
+            self._stop_if_hopeless(error.status_code, refusal)
             # The server's wait holds for every thread.
             self._not_before = max(
                 self._not_before, time.monotonic() + _retry_after(error.response.headers)
             )
             passing = error.status_code in (408, 409, 429) or error.status_code >= 500
-            return Completion(request.id, error=error.message), passing
+            return Completion(request.id, error=refusal), passing
         except openai.APIConnectionError as error:
             cause = type(error.__cause__).__name__
             if attempt == self._model.retries and cause in ("ConnectError", "ConnectTimeout"):
@@ -228,24 +230,24 @@ class ApiGenerator:
             completion = read_reply(request.id, text)
         return completion, completion.error is not None
 
-    def _stop_if_hopeless(self, error: Any) -> None:
-        said = error.message.lower()
-        if error.status_code in (401, 403):
+    def _stop_if_hopeless(self, status: int, refusal: str) -> None:
+        said = refusal.lower()
+        if status in (401, 403):
             remedy = "Check OPENAI_API_KEY."
-        elif error.status_code == 404 or _NO_SUCH_MODEL.search(said):
+        elif status == 404 or (status < 500 and _NO_SUCH_MODEL.search(said)):
             remedy = (
                 "Check model.name_or_path, and that model.base_url ends as the server's docs say."
             )
-        elif error.status_code == 402 or "insufficient_quota" in said:
+        elif status == 402 or "insufficient_quota" in said:
             remedy = "The account has no credit left; a rerun carries on from here."
-        elif error.status_code == 400 and re.search(r"unsupported[ _](parameter|value)", said):
+        elif status == 400 and re.search(r"unsupported[ _](parameter|value)", said):
             remedy = (
                 "For a reasoning model set model.reasoning=true, and leave the temperature unset."
             )
         else:
             return
         raise MolglotError(
-            f"The server refused: {self._without_key(error.message)}\n{remedy}"
+            f"The server refused, with {self._without_key(refusal)}\n{remedy}"
         ) from None
 
     def _without_key(self, error: str) -> str:

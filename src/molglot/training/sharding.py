@@ -1,5 +1,6 @@
 """FSDP: sharding a network by block, and gathering it to generate or to save."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,6 +11,8 @@ from torch.distributed.tensor import DTensor
 
 
 def shard(passes: Any, mesh: Any) -> None:
+    # A T5 block returns its position bias as a view, which nothing changes in place.
+    warnings.filterwarnings("ignore", ".*FSDPT5Block.*returned a view")
     blocks = passes.network._no_split_modules or ()
     for module in [each for each in passes.modules() if type(each).__name__ in blocks]:
         fully_shard(module, mesh=mesh)
@@ -30,9 +33,10 @@ def gathered(passes: torch.nn.Module) -> Iterator[None]:
 
 
 def whole_state(module: torch.nn.Module) -> dict[str, torch.Tensor]:
-    """Every rank must call this."""
-    state = module.state_dict()
-    return {
-        name: each.full_tensor().cpu() if isinstance(each, DTensor) else each
-        for name, each in state.items()
+    """Every rank must call this. Tied weights stay one tensor, and so are saved once."""
+    state = module.state_dict(keep_vars=True)
+    whole = {
+        key: (each.full_tensor().cpu() if isinstance(each, DTensor) else each).detach()
+        for key, each in {id(each): each for each in state.values()}.items()
     }
+    return {name: whole[id(each)] for name, each in state.items()}

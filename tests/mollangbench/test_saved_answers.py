@@ -159,3 +159,31 @@ def test_a_folder_of_results_points_to_its_answers(tmp_path):
     (tmp_path / "editing/settings.json").write_text("{}")
     with pytest.raises(MolglotError, match=r"predictions=.*editing/predictions\.jsonl"):
         read_saved_answers(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"id": 1.0, "output": "a", "prompt_tokens": 12.0, "error": NaN}',
+        '[\n  {"id": 1,\n   "output": "a"}\n]',
+        json.dumps(batch_result("1", "a")).replace("200", '"200"'),
+    ],
+)
+def test_files_as_data_frames_and_scripts_write_them(sets, tmp_path, text):
+    (tmp_path / "a.json").write_text(text)
+    assert joined(tmp_path / "a.json", sets, "editing") == {"1": "a"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'description\tground truth\toutput\n"Spirit", an alcohol\tCCO\tOCC',
+        'output\tnote\tDescription\tground truth\t\nOCC\tx\t"Spirit", an alcohol\tCCO\t',
+        '"description"\t"ground truth"\t"output"\n"""Spirit"", an alcohol"\t"CCO"\t"OCC"',
+    ],
+)
+def test_molt5_columns_go_by_their_headers(tmp_path, text):
+    (tmp_path / "a.txt").write_text(text)
+    saved = read_saved_answers(tmp_path / "a.txt")
+    assert (saved.task, saved.plain[0].outputs) == ("text_to_molecule", ("OCC",))
+    assert saved.rows.examples[0].inputs == {"description": '"Spirit", an alcohol', "smiles": "CCO"}

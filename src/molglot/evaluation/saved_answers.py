@@ -1,7 +1,8 @@
 """Answers made elsewhere: JSON Lines, OpenAI batch results, and MolT5's three-column files."""
 
+import csv
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -15,9 +16,10 @@ from molglot.records import Completion, Example, Skipped
 from molglot.sources.base import Rows, checked_rows, listed, with_valid_molecules
 from molglot.sources.tables import open_text
 
-_MOLT5_HEADERS = {
-    ("smiles", "ground truth", "output"): ("captioning", "smiles", "description"),
-    ("description", "ground truth", "output"): ("text_to_molecule", "description", "smiles"),
+#: By the header of the input: the task, and the field that its ground truth is.
+_MOLT5_TASKS = {
+    "smiles": ("captioning", "description"),
+    "description": ("text_to_molecule", "smiles"),
 }
 _SUITE_PREFIXES = ("recognition/", "editing/", "generation/")
 
@@ -105,39 +107,65 @@ def read_saved_answers(path: Path) -> SavedAnswers:
             raise MolglotError(
                 f"{path} holds a benchmark's results. Name the answers: predictions={file}."
             )
-        with open_text(file) as text:
-            # Not splitlines: an answer may hold other separators.
-            lines = [
-                (n, line.rstrip("\r"))
-                for n, line in enumerate(text.read().split("\n"), 1)
-                if line.strip()
-            ]
-        header = tuple(cell.strip().lower() for cell in lines[0][1].split("\t")) if lines else ()
-        if header in _MOLT5_HEADERS:
-            return _read_molt5(file, lines[1:], *_MOLT5_HEADERS[header])
-        for number, line in lines:
+        with open_text(file) as stream:
+            text = stream.read()
+        # Not splitlines: an answer may hold other separators.
+        lines = [
+            (n, line.rstrip("\r")) for n, line in enumerate(text.split("\n"), 1) if line.strip()
+        ]
+        if molt5 := _read_molt5(file, lines):
+            return molt5
+        for place, record in _records(file, text, lines):
             try:
-                record = json.loads(line)
-                if not isinstance(record, dict):
-                    raise ValueError("it is not a JSON object")
-                if path.is_dir() and _is_question(record):
-                    continue
-                if "custom_id" not in record:
-                    saved.plain.append(from_line(record))
-                    if "input_digest" in record:
-                        saved.inputs[saved.plain[-1].id] = record["input_digest"]
-                elif _is_question(record):
-                    raise ValueError("it is a request, not its result")
-                else:
-                    saved.batched.setdefault(file, []).append(read_batch_result(record))
-            except (ValueError, RecursionError) as error:
-                raise MolglotError(
-                    f"{file} line {number} is no saved answer: {error}. Expected JSON Lines with "
-                    "id and output, OpenAI batch results, or MolT5's three columns."
-                ) from error
+                if not (path.is_dir() and _is_question(record)):
+                    _add(saved, file, record)
+            except ValueError as error:
+                raise _no_answer(file, place, error) from error
     if not (saved.plain or saved.batched):
         raise MolglotError(f"{path} holds no answers.")
     return saved
+
+
+def _records(
+    file: Path, text: str, lines: list[tuple[int, str]]
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each JSON object with its place, from JSON Lines or from one array."""
+    is_array = text.lstrip().startswith("[")
+    for number, line in [(1, text)] if is_array else lines:
+        place = f"line {number}"
+        try:
+            # A data frame writes 3 as 3.0, and a missing value as NaN.
+            parsed = json.loads(line, parse_float=_plain_number, parse_constant=lambda _: None)
+        except (ValueError, RecursionError) as error:
+            raise _no_answer(file, place, f"it is not JSON ({error})") from error
+        for item, record in enumerate(parsed if is_array else [parsed], 1):
+            place = f"item {item}" if is_array else place
+            if not isinstance(record, dict):
+                raise _no_answer(file, place, "it is not a JSON object")
+            yield place, record
+
+
+def _plain_number(text: str) -> int | float:
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
+def _no_answer(file: Path, place: str, cause: object) -> MolglotError:
+    return MolglotError(
+        f"{file} {place} is no saved answer: {cause}. Expected JSON Lines with id and output, "
+        "OpenAI batch results, or MolT5's three tab-separated columns under their header."
+    )
+
+
+def _add(saved: SavedAnswers, file: Path, record: dict[str, Any]) -> None:
+    if "custom_id" not in record:
+        saved.plain.append(from_line(record))
+        if record.get("input_digest"):
+            saved.inputs[saved.plain[-1].id] = record["input_digest"]
+    elif "response" in record or "error" in record:
+        saved.batched.setdefault(file, []).append(read_batch_result(record))
+    else:
+        raise ValueError("it is a request, not its result")
 
 
 def _is_question(record: dict[str, Any]) -> bool:
@@ -146,18 +174,27 @@ def _is_question(record: dict[str, Any]) -> bool:
     return asks and record.keys().isdisjoint(("output", "response", "error"))
 
 
-def _read_molt5(
-    file: Path, lines: list[tuple[int, str]], task: str, given: str, wanted: str
-) -> SavedAnswers:
-    """Tab-separated with no quoting: a quotation mark is part of the text."""
+def _read_molt5(file: Path, lines: list[tuple[int, str]]) -> SavedAnswers | None:
+    """None without MolT5's header. A quotation mark is text, unless the header is quoted too."""
+    first = lines[0][1] if lines else ""
+    header = [cell.strip().strip('"').lower() for cell in first.split("\t")]
+    inputs = [name for name in _MOLT5_TASKS if name in header]
+    if len(inputs) != 1 or not {"ground truth", "output"} <= set(header):
+        return None
+    given = inputs[0]
+    task, wanted = _MOLT5_TASKS[given]
     lined, answers, skipped = [], [], []
-    for row, (number, line) in enumerate(lines):
-        cells = line.split("\t", 2)
-        if len(cells) < 2:
+    for row, (number, line) in enumerate(lines[1:]):
+        if first.startswith('"'):
+            cells = dict(zip(header, next(csv.reader([line], delimiter="\t")), strict=False))
+        else:
+            cells = dict(zip(header, line.split("\t", len(header) - 1), strict=False))
+        if given not in cells or "ground truth" not in cells:
             skipped.append(Skipped(number, "no ground truth"))
             continue
-        lined.append((number, Example(str(row), {given: cells[0], wanted: cells[1]})))
-        answers.append(Completion(str(row), tuple(cells[2:])))
+        fields = {given: cells[given], wanted: cells["ground truth"]}
+        lined.append((number, Example(str(row), fields)))
+        answers.append(Completion(str(row), (cells["output"],) if "output" in cells else ()))
     examples, invalid = with_valid_molecules(lined)
     rows = checked_rows(file, Rows(examples, [], listed(file, skipped + invalid)))
     return SavedAnswers(file, answers, rows=rows, task=task)

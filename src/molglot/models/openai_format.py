@@ -52,7 +52,7 @@ def read_batch_result(line: Mapping[str, Any]) -> Completion:
     identifier, response = str(line["custom_id"]), line.get("response")
     if line.get("error") or not isinstance(response, dict):
         return Completion(identifier, error=str(line.get("error") or "no response"))
-    if response.get("status_code", 200) != 200:
+    if response.get("status_code", 200) not in (200, "200"):
         return Completion(
             identifier, error=f"status {response['status_code']}: {response.get('body')}"
         )

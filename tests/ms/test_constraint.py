@@ -25,6 +25,7 @@ MOLECULES = [
     "COP(=O)(O)OC",
     "FC(F)(F)C1CCNCC1",
 ]
+SMALL = ["CCCCO", "CC(N)CCl", "CCSC"]
 FRAMES = [
     "{}",
     "<think>DBE: 4. 1 < 2 > 0.</think> {}",
@@ -87,6 +88,22 @@ def random_outputs(tokenizer, requests, opening="", limit=400):
             logits[:, forced.pop(0)] = 100
         ids = torch.cat([ids, constraint(ids, logits).argmax(dim=1, keepdim=True)], dim=1)
     return tokenizer.backend_tokenizer.decode_batch(ids.tolist())
+
+
+def untrained_answers(kind, requests, **options):
+    tokenizer = atom_level_tokenizer(MOLECULES)
+    torch.manual_seed(0)
+    shared = {"vocab_size": len(tokenizer), "eos_token_id": END, "pad_token_id": 0}
+    if kind == "causal":
+        config = transformers.GPT2Config(n_embd=16, n_layer=1, n_head=2, **shared)
+        network = transformers.GPT2LMHeadModel(config)
+    else:
+        sizes = {"d_model": 16, "d_ff": 16, "d_kv": 8, "num_heads": 2, "num_layers": 1}
+        config = transformers.T5Config(decoder_start_token_id=0, **sizes, **shared)
+        network = transformers.T5ForConditionalGeneration(config)
+    codec = Codec(LocalModel(kind, "unused"), tokenizer, config)
+    decoding = Decoding(constrain=True, max_new_tokens=100, **options)
+    return {each.id: each for each in Decoder(network.eval(), codec, decoding).generate(requests)}
 
 
 @pytest.mark.parametrize("notation", ["smiles", "selfies"])
@@ -163,25 +180,22 @@ def test_requests_with_no_writable_formula_are_left_free(caplog):
     ids=["greedy", "beams", "sampling"],
 )
 def test_an_untrained_network_returns_distinct_exact_candidates(kind, candidates, options):
-    tokenizer = atom_level_tokenizer(MOLECULES)
-    torch.manual_seed(0)
-    shared = {"vocab_size": len(tokenizer), "eos_token_id": END, "pad_token_id": 0}
-    if kind == "causal":
-        config = transformers.GPT2Config(n_embd=16, n_layer=1, n_head=2, **shared)
-        network = transformers.GPT2LMHeadModel(config)
-    else:
-        sizes = {"d_model": 16, "d_ff": 16, "d_kv": 8, "num_heads": 2, "num_layers": 1}
-        config = transformers.T5Config(decoder_start_token_id=0, **sizes, **shared)
-        network = transformers.T5ForConditionalGeneration(config)
-    codec = Codec(LocalModel(kind, "unused"), tokenizer, config)
-    decoding = Decoding(constrain=True, max_new_tokens=100, **options)
-    requests = [request_for(each, candidates=candidates) for each in ("CCCCO", "CC(N)CCl", "CCSC")]
-    completions = {c.id: c for c in Decoder(network.eval(), codec, decoding).generate(requests)}
+    requests = [request_for(each, candidates=candidates) for each in SMALL]
+    completions = untrained_answers(kind, requests, **options)
     for request in requests:
         outputs = completions[request.id].outputs
         assert {formula_written(output, "smiles") for output in outputs} == {request.formula}
         molecules = [parse(read_answer([each], "smiles").candidates[0]) for each in outputs]
         assert len(set(map(canonical, molecules))) == len(outputs) <= candidates
+
+
+@pytest.mark.parametrize("beams", [1, 4])
+def test_checking_only_the_likeliest_tokens_changes_no_answer(monkeypatch, beams):
+    requests = [request_for(each, candidates=beams) for each in SMALL]
+    quick = untrained_answers("causal", requests, beams=beams)
+    monkeypatch.setattr("molglot.models.local.constraint._TRIES_A_BEAM", 0)
+    assert quick == untrained_answers("causal", requests, beams=beams)
+    assert all(each.outputs for each in quick.values())
 
 
 def test_candidates_are_filtered_and_deduplicated_in_order():

@@ -24,6 +24,7 @@ MOLECULES = {
     "cation": "C[N+](C)(C)CCO",
     "stereo": "C/C=C\\[C@@H](N)C#N",
     "written hydrogens": "[H]/N=C(/C)[C@@]([H])(O)[SiH3]",
+    "imine hydrogen last": "C/C(O)=N/[H]",
     "two-digit label": "C%11CC%11",
     "double bond at a ring's end": "C1CCCC=1",
 }
@@ -99,12 +100,13 @@ def test_a_molecule_is_allowed_under_its_formula(smiles, notation):
         pytest.param("C6H14", "CC(C)(C)(C)C", id="five bonds"),
         pytest.param("C2H6O", "C)", id="no branch to close"),
         pytest.param("C2H6O", "/C", id="a bond from nothing"),
+        pytest.param("C2H6O", "OCC([H]", id="padding with hydrogens"),
         pytest.param("C2H6O", "C.", id="a second molecule"),
         pytest.param("C4H5N", "c1ccnc1", id="pyrrole without its hydrogen"),
     ],
 )
 def test_text_that_cannot_reach_the_formula_is_refused(formula, text):
-    assert followed(parse_formula(formula), text[:1] if text[0] != "/" else "")
+    assert followed(parse_formula(formula), "")
     assert followed(parse_formula(formula), text) is None
 
 

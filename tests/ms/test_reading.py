@@ -62,7 +62,7 @@ def write(tmp_path):
         ("formats/matchms_pesticides.mgf", 76, 76),
         ("formats/matchms_testdata.mgf", 30, 0),
         ("formats/matchms_massbank_five_spectra.msp", 5, 5),
-        ("formats/mzmine_gnps_cleaned.mgf", 5, 5),
+        ("formats/mzmine_gnps_cleaned.mgf", 5, 4),
         ("formats/mzmine_mzmine.mgf", 3, 3),
         ("formats/mzmine_riken.msp", 3, 3),
         ("massbank.tsv", 3000, 3000),

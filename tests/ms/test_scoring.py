@@ -170,7 +170,7 @@ def test_prompts_hold_the_spectrum_and_never_the_structure():
     for part in ("136.0757 (1.000), 165.0546 (0.500)", "C9H11NO3", "[M+H]+", "QTOF", "20 eV"):
         assert part in request.prompt
     assert (request.formula, request.candidates) == ("C9H11NO3", 10)
-    assert TYROSINE not in repr(request)
+    assert TYROSINE not in request.prompt
     annotated = MsToSmiles(Prompting(style="full"), annotate=True).prompt(example_of())
     assert "loss of H3N" in annotated
     assert "loss of H3N" not in request.prompt

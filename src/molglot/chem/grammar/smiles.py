@@ -40,6 +40,7 @@ class AddAtom(NamedTuple):
     order: int
     branch: bool
     can_start: bool
+    stereo_hydrogen: bool
 
 
 class RingBond(NamedTuple):
@@ -76,8 +77,9 @@ class SmilesState(NamedTuple):
         atoms.append(("[H]", (Reading("H", 0, 1, Atom(1, Fill.HEAVY_ATOMS)),)))
         for bond, order in _ORDERS.items():
             for (text, readings), opening in product(atoms, ("", "(")):
+                stereo = text == "[H]" and bond in ("/", "\\")
                 moves[opening + bond + text] = AddAtom(
-                    readings, order, bool(opening), not (opening or bond)
+                    readings, order, bool(opening), not (opening or bond), stereo
                 )
             moves |= {bond + label: RingBond(label, order) for label in _LABELS}
         return moves
@@ -107,7 +109,7 @@ class SmilesState(NamedTuple):
             return
         for element, charge, bonds, atom in move.readings:
             budget = take(self.budget, element, charge, bonds)
-            if budget is None or (element == "H" and not self._takes_hydrogen()):
+            if budget is None or (element == "H" and not self._takes_hydrogen(move)):
                 continue
             if move.order > 1 and _both_aromatic(atom, self.frontier[-1]):
                 continue
@@ -119,8 +121,14 @@ class SmilesState(NamedTuple):
                 paired = attach(self.frontier, atom._replace(in_ring=InRing.BOND), 2, move.branch)
                 yield from self._moved(paired, budget, self.rings, paid)
 
-    def _takes_hydrogen(self) -> bool:
-        return not self.frontier or self.frontier[-1].fill is not Fill.HEAVY_ATOMS
+    def _takes_hydrogen(self, move: AddAtom) -> bool:
+        if not self.frontier:
+            return True
+        tip = self.frontier[-1]
+        # Out of atoms, a model would pad its answer with hydrogens that change nothing.
+        if tip.fill is Fill.IMPLICIT_HYDROGENS and not self.budget.atoms:
+            return move.stereo_hydrogen and tip.free == 1
+        return tip.fill is not Fill.HEAVY_ATOMS
 
     def _ring_bond(self, move: RingBond) -> Iterator["SmilesState"]:
         if not self.at_atom:

@@ -1,6 +1,7 @@
 """Decoding that keeps to a formula: tokens that cannot lead to such a molecule are masked."""
 
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
@@ -25,8 +26,10 @@ _MAX_SPACES = 3
 #: Finite, so that sampling has a token to draw, and low, so that any other beam wins.
 _DEAD_END_SCORE = -1e4
 #: Tokens that reasoning must leave for the closing tags, and for each atom, ring or pi bond.
-_TAG_TOKENS = 28
-_ATOM_TOKENS = {"smiles": 3, "selfies": 8}
+_TAG_TOKENS = 40
+_ATOM_TOKENS = {"smiles": 4, "selfies": 8}
+_TRIES_A_BEAM = 40
+_BYTE = re.compile(r"<0x[0-9A-F]{2}>")
 
 
 class _Part(Enum):
@@ -89,6 +92,14 @@ class _Cursor(NamedTuple):
         return self._replace(pending=text) if begun else None
 
 
+class _Row(NamedTuple):
+    """A sequence's place in the batch, its cursor until it ends, and the sum of its scores."""
+
+    place: int
+    cursor: _Cursor | None
+    score: float
+
+
 class _Vocabulary:
     """Each token's text, and a trie of them. Special tokens have none."""
 
@@ -104,13 +115,20 @@ class _Vocabulary:
             if text[start:]
         }
         self.tag_enders = [token for token, text in self.texts.items() if ">" in text]
+        # A fallback byte is decoded with the bytes beside it, so a piece of its own is safer.
+        fallback = {t for t in self.texts if _BYTE.fullmatch(backend.id_to_token(t))}
+        pieces = {text for token, text in self.texts.items() if token not in fallback}
+        self.spellings = {
+            token: text
+            for token, text in self.texts.items()
+            if text.isascii() and not (token in fallback and text in pieces)
+        }
         self._tokens: dict[str, list[int]] = defaultdict(list)
         self._following: dict[str, set[str]] = defaultdict(set)
-        for token, text in self.texts.items():
-            if text.isascii():
-                self._tokens[text].append(token)
-                for length, character in enumerate(text):
-                    self._following[text[:length]].add(character)
+        for token, text in self.spellings.items():
+            self._tokens[text].append(token)
+            for length, character in enumerate(text):
+                self._following[text[:length]].add(character)
 
     def continuing(self, cursor: _Cursor, written: str = "") -> Iterator[int]:
         """The tokens that start with `written`, which led to `cursor`, and can go on from it."""
@@ -131,6 +149,7 @@ class FormulaConstraint(LogitsProcessor):
     """For one call of `generate`. A request with no formula is left free.
 
     The scores that remain are not renormalised, so beams rank by the model's own likelihood.
+    `beams` is the width of a search, 1 if greedy: it saves time, and must be None in sampling.
     """
 
     def __init__(
@@ -140,6 +159,7 @@ class FormulaConstraint(LogitsProcessor):
         prompt_length: int,
         eos_token_ids: Sequence[int],
         max_new_tokens: int,
+        beams: int | None = None,
     ) -> None:
         self._tokenizer = tokenizer
         self._vocabulary = _vocabulary(tokenizer)
@@ -154,30 +174,70 @@ class FormulaConstraint(LogitsProcessor):
             self._starts.append(formula and _start(formula, request.notation))
             reserved = _answer_tokens(formula, request.notation) if formula else 0
             self._reasoning_limits.append(max_new_tokens - reserved)
-        self._cursors: dict[tuple[int, ...], _Cursor | None] = {}
+        self._beams = beams
+        self._rows: dict[tuple[int, ...], _Row] = {}
+        self._scores = torch.empty(0)
 
     def __call__(self, input_ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-        rows_a_request = len(input_ids) // len(self._starts)
+        size = len(input_ids) // len(self._starts)
         written = input_ids[:, self._prompt_length :].tolist()
-        masks: dict[tuple[int, ...], torch.Tensor] = {}
-        cursors = {}
+        offered = scores.cpu()
         allowed = torch.ones(scores.shape, dtype=torch.bool)
-        for row, tokens in enumerate(written):
-            request = row // rows_a_request
-            if start := self._starts[request]:
-                # Beams change places, so a row is known by its tokens.
-                key = (request, *tokens)
-                if key not in masks:
-                    cursor = self._advanced(key) if tokens else self._opened(start, input_ids[row])
-                    late = len(tokens) >= self._reasoning_limits[request]
-                    cursors[key], masks[key] = cursor, self._mask(cursor, late, scores.shape[1])
-                    if not tokens:
-                        masks[key][self._openers] = True
-                allowed[row] = masks[key]
-        self._cursors = cursors
-        masked = scores.masked_fill(~allowed.to(scores.device), -torch.inf)
+        known = {}
+        for request, start in enumerate(self._starts):
+            if start is None:
+                continue
+            # Beams change places, so a row is known by its tokens.
+            keys = [(request, *tokens) for tokens in written[request * size :][:size]]
+            rows = {
+                key: self._advanced(key, index)
+                if written[0]
+                else _Row(index, self._opened(start, input_ids[index]), 0.0)
+                for index, key in enumerate(keys, request * size)
+            }
+            late = len(written[0]) >= self._reasoning_limits[request]
+            self._restrict(list(rows.values()), offered, allowed, late)
+            allowed[request * size :][:size] = allowed[[rows[key].place for key in keys]]
+            known |= rows
+        if not written[0]:
+            allowed[:, self._openers] = True
+        masked = offered.masked_fill(~allowed, -torch.inf)
         masked[masked.isneginf().all(dim=1), self._ends[0]] = _DEAD_END_SCORE
-        return masked
+        self._rows, self._scores = known, masked
+        return masked.to(scores.device, copy=True)
+
+    def _restrict(
+        self, rows: list[_Row], scores: torch.Tensor, allowed: torch.Tensor, late: bool
+    ) -> None:
+        """Fill in `allowed` for the distinct rows of one request."""
+        allowed[[row.place for row in rows]] = False
+        live = [(row, row.cursor) for row in rows if row.cursor]
+        if live and (best := self._best_continuations(live, scores)):
+            allowed[tuple(zip(*best, strict=True))] = True
+            return
+        for row, cursor in live:
+            allowed[row.place] = self._mask(cursor, late, scores.shape[1])
+
+    def _best_continuations(
+        self, live: list[tuple[_Row, _Cursor]], scores: torch.Tensor
+    ) -> list[tuple[int, int]] | None:
+        """All the rows and tokens that a search can choose, if a short look finds them.
+
+        A search keeps only its likeliest continuations. Checking the others is most of the work.
+        """
+        if not self._beams or any(cursor.part is _Part.REASONING for _, cursor in live):
+            return None
+        totals = torch.stack([scores[row.place] + row.score for row, _ in live]).flatten()
+        found, unfinished = [], 0
+        for flat in totals.topk(min(len(totals), _TRIES_A_BEAM * self._beams)).indices.tolist():
+            (row, cursor), token = live[flat // scores.shape[1]], flat % scores.shape[1]
+            text = self._vocabulary.spellings.get(token)
+            if cursor.complete if token in self._ends else text and cursor.after(text):
+                found.append((row.place, token))
+                unfinished += token not in self._ends
+                if unfinished == self._beams:
+                    return found
+        return None
 
     def _opened(self, start: Prefix, prompt: torch.Tensor) -> _Cursor:
         """Some chat templates open the reasoning in the prompt."""
@@ -186,17 +246,16 @@ class FormulaConstraint(LogitsProcessor):
             _Part.REASONING if ending.rstrip().endswith(_THINK) else _Part.OPENING, start
         )
 
-    def _advanced(self, key: tuple[int, ...]) -> _Cursor | None:
-        cursor, token = self._cursors[key[:-1]], key[-1]
+    def _advanced(self, key: tuple[int, ...], index: int) -> _Row:
+        (parent, cursor, score), token = self._rows[key[:-1]], key[-1]
+        score += self._scores[parent, token].item()
         if cursor is None or token in self._ends:
-            return None
-        return cursor.after(self._vocabulary.texts.get(token, ""))
+            return _Row(index, None, score)
+        return _Row(index, cursor.after(self._vocabulary.texts.get(token, "")), score)
 
-    def _mask(self, cursor: _Cursor | None, late: bool, size: int) -> torch.Tensor:
+    def _mask(self, cursor: _Cursor, late: bool, size: int) -> torch.Tensor:
         vocabulary = self._vocabulary
         mask = torch.zeros(size, dtype=torch.bool)
-        if cursor is None:
-            return mask
         if cursor.part is not _Part.REASONING:
             mask[list(vocabulary.continuing(cursor))] = True
         elif late:

@@ -102,8 +102,9 @@ class Decoder:
         if decoding.constrain:
             from molglot.models.local.constraint import FormulaConstraint
 
+            tokenizer, width = self._codec.tokenizer, None if sampling else beams
             processors.append(
-                FormulaConstraint(self._codec.tokenizer, requests, start, self._end_ids, limit)
+                FormulaConstraint(tokenizer, requests, start, self._end_ids, limit, width)
             )
         # Every setting is given, so that none comes unrecorded from the model's own defaults.
         options: dict[str, Any] = {

@@ -88,7 +88,9 @@ class _Hub(BaseHTTPRequestHandler):
             for name, content in files.items()
             if not route[3] or name.startswith(f"{route[3]}/")
         ]
-        return self._send(200 if tree else 404, json.dumps(tree).encode(), {} if tree else missing)
+        if not tree:
+            return self._send(404, b"{}", missing)
+        return self._send(200, json.dumps(tree).encode(), {})
 
     do_HEAD = do_GET
 

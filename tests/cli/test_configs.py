@@ -2,8 +2,9 @@ import os
 import subprocess
 import sys
 
+import hydra
 import pytest
-from toys import CAPTIONS, SMALL, write_lines
+from toys import CAPTIONS, SMALL, run_command, write_lines
 
 import molglot
 from molglot.cli.building import build, build_benchmarks
@@ -36,12 +37,10 @@ def test_every_preset_composes_and_builds(preset):
 
 def test_the_slurm_launcher_runs_a_sweep(captions, tmp_path):
     """Through submitit's local executor, which pickles a job just as it does for Slurm."""
-    from toys import run_command
-
-    shown = run_command(
-        "train", "hydra/launcher=slurm", "trainer.devices=4", "--cfg", "hydra", "--resolve"
-    )
-    assert "gpus_per_node: 4" in shown.stdout
+    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+        overrides = ["hydra/launcher=slurm", "trainer.devices=4"]
+        launcher = hydra.compose("train", overrides, return_hydra_config=True).hydra.launcher
+    assert (launcher.gpus_per_node, launcher.tasks_per_node, launcher.nodes) == (4, 4, 1)
     finished = run_command(
         *("evaluate", "-m", "hydra/launcher=submitit_local", "benchmark=captioning", "logger=csv"),
         *("model=nearest_neighbour", f"benchmark.path={captions}", "benchmark.split=test"),
@@ -56,7 +55,9 @@ def imported_by(*arguments):
         "atexit.register(lambda: print(*sys.modules)); main()"
     )
     return set(
-        subprocess.check_output([sys.executable, "-c", program, *arguments], text=True).split()
+        subprocess.check_output([sys.executable, "-c", program, *arguments], text=True)
+        .split("\n")[-2]
+        .split()
     )
 
 

@@ -1,15 +1,26 @@
 import json
+import struct
 
 from toys import SMALL, run_command
 from wandb.proto.wandb_internal_pb2 import Record
-from wandb.sdk.internal.datastore import DataStore
+
+BLOCK, HEADER = 32_768, 7
 
 
 def records(job):
+    """An offline run's file is a LevelDB log: blocks of chunks, each with its length and kind."""
     (file,) = job.glob("logs/wandb/offline-run-*/*.wandb")
-    store = DataStore()
-    store.open_for_scan(str(file))
-    return [Record.FromString(data) for data in iter(store.scan_data, None)]
+    data, place, pending, found = file.read_bytes(), HEADER, b"", []
+    while place + HEADER <= len(data):
+        size, kind = struct.unpack_from("<HB", data, place + 4)
+        pending += data[place + HEADER : place + HEADER + size]
+        place += HEADER + size
+        if -place % BLOCK < HEADER:
+            place += -place % BLOCK
+        if kind in (1, 4):  # A whole record, or the last part of one.
+            found.append(Record.FromString(pending))
+            pending = b""
+    return found
 
 
 def test_a_sweep_has_one_offline_run_a_job_and_a_crashed_job_shows_as_failed(

@@ -89,6 +89,12 @@ class TaskBenchmark(Benchmark):
             result.write(folder)
         return result
 
+    def check(self, setup: Setup) -> None:
+        super().check(setup)
+        if self.prompts:
+            task = self.task(Prompting(setup.notation))
+            self._with_official_prompts(task, self.source.rows(self.split))
+
     def prepare(self, setup: Setup) -> Exam:
         prompting = (
             setup.model.prompting(setup.notation) if setup.model else Prompting(setup.notation)

@@ -89,7 +89,7 @@ _TABLES = (
         "recognition",
         _MOLLANGBENCH,
         _POSTER,
-        ("accuracy", "localization"),
+        ("accuracy", "paper_localization"),
         {
             "GPT-5": "0.923 0.862",
             "o3": "0.877 0.792",

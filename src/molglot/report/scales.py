@@ -8,7 +8,7 @@ from molglot.report.intervals import Value
 _DIFFERENCE = re.compile(r".*_(drop|gain)")
 _RATE = re.compile(
     r"(top\d+_)?(accuracy|exact|tanimoto|mces)|acc\d|mrr|bleu\w*|rouge\w|meteor|validity|maccs|rdk"
-    r"|morgan|localization|roc_auc|unchanged|same_answer|wrong_\w+|\w+_(match|rate|correct)"
+    r"|morgan|\w*localization|roc_auc|unchanged|same_answer|wrong_\w+|\w+_(match|rate|correct)"
 )
 _DISTANCE = re.compile(r"levenshtein\w*|fcd|top\d+_mces_distance")
 _FAULT = re.compile(r"top\d+_mces|contradiction_rate|wrong_\w+")

@@ -1,0 +1,94 @@
+"""Captioning ChEBI-20 test molecules: molglot against transformers, singly and in sorted batches.
+
+Loading the model is not timed. Converting it for CTranslate2 is, on molglot's side.
+"""
+
+from functools import partial
+from typing import Any
+
+import torch
+from timing import MODEL, arguments, chebi20, conclude, in_turn, ratio, timed
+
+from molglot.evaluation.predictions import generate_distinct
+from molglot.models.local.generator import LocalGenerator
+from molglot.models.local.loading import best_device, load
+from molglot.models.local.spec import LocalModel
+from molglot.models.protocols import Decoding
+from molglot.models.runs import Run
+from molglot.records import Request
+from molglot.sources.splits import sample
+from molglot.tasks.captioning import Captioning
+
+BATCH = 16
+
+
+def main() -> None:
+    parser = arguments(__doc__, examples=96)
+    parser.add_argument("--run", help=f"a trained captioning run, in place of {MODEL}")
+    parser.add_argument("--tokens", type=int, default=128, help="the most new tokens")
+    parser.add_argument("--singly", type=int, default=8, help="one at a time takes every Nth")
+    options = parser.parse_args()
+    model = Run.open(options.run).trained_model() if options.run else LocalModel("seq2seq", MODEL)
+    task = Captioning(model.prompting("smiles"))
+    rows = sample(chebi20("test"), options.examples, seed=0)
+    requests = sorted((task.request(task.pose(row)) for row in rows), key=lambda r: len(r.prompt))
+    network, tokenizer = load(model)
+    network.to(best_device())
+    outputs: dict[str, dict[str, str]] = {}
+
+    def molglot(name: str, **settings: Any) -> float:
+        generator = LocalGenerator(model, Decoding(max_new_tokens=options.tokens, **settings))
+        generator._loaded  # noqa: B018
+        answers = (each for each in generate_distinct(generator.generate, requests))
+        outputs[name] = {}
+        return len(requests) / timed(lambda: outputs[name].update((a.id, a.text) for a in answers))
+
+    def plain(name: str, asked: list[Request], size: int, beams: int) -> float:
+        def work() -> None:
+            for start in range(0, len(asked), size):
+                batch = asked[start : start + size]
+                inputs = tokenizer(
+                    [each.prompt for each in batch],
+                    padding=True,
+                    truncation=True,
+                    max_length=model.max_input_tokens,
+                    return_tensors="pt",
+                ).to(network.device)
+                with torch.no_grad():
+                    ids = network.generate(**inputs, num_beams=beams, max_new_tokens=options.tokens)
+                texts = tokenizer.batch_decode(ids, skip_special_tokens=True)
+                outputs[name] |= {a.id: b.strip() for a, b in zip(batch, texts, strict=True)}
+
+        outputs[name] = {}
+        return len(asked) / timed(work)
+
+    spaced = requests[options.singly // 2 :: options.singly]
+    contenders = {
+        "greedy": partial(molglot, beams=1),
+        "greedy_singly": partial(plain, asked=spaced, size=1, beams=1),
+        "greedy_batches": partial(plain, asked=requests, size=BATCH, beams=1),
+        "beams": partial(molglot, beams=5, engine="ctranslate2"),
+        "beams_singly": partial(plain, asked=spaced, size=1, beams=5),
+    }
+    rates = in_turn(
+        {name: partial(work, name) for name, work in contenders.items()}, options.rounds
+    )
+
+    def agreement(ours: str, peer: str) -> str:
+        same = sum(outputs[ours][key] == text for key, text in outputs[peer].items())
+        return f"{same} of {len(outputs[peer])}"
+
+    lengths = [len(ids) for ids in tokenizer(list(outputs["greedy"].values()))["input_ids"]]
+    conclude(
+        rates,
+        speedup=ratio(rates, "greedy", "greedy_singly"),
+        speedup_over_batches=ratio(rates, "greedy", "greedy_batches"),
+        speedup_with_beams=ratio(rates, "beams", "beams_singly"),
+        same_greedy=agreement("greedy", "greedy_batches"),
+        same_beams=agreement("beams", "beams_singly"),
+        mean_output_tokens=round(sum(lengths) / len(lengths)),
+    )
+
+
+if __name__ == "__main__":
+    main()

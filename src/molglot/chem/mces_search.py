@@ -146,7 +146,7 @@ class _Program:
             paired = np.zeros(self._shape)
             paired[_best_pairing(support.reshape(self._shape))] = 1
             best = max(best, int(paired.ravel()[self._ends].all(axis=1).sum()))
-            support += np.bincount(ends, paired.ravel()[other_ends], size) / 2
+            support = support + np.bincount(ends, paired.ravel()[other_ends], size) / 2
         return best
 
 

@@ -40,7 +40,9 @@ class MassSpecGym(Source):
     def read(self, file: Path, first_row: int) -> tuple[list[tuple[int, Example]], Rows, int]:
         spectra = read_spectra(file, self._named, self.max_peaks)
         lined = list(zip(spectra.lines, spectra.examples, strict=True))
-        unknown = [Skipped(line, "no structure") for line, each in lined if "smiles" not in each.inputs]
+        unknown = [
+            Skipped(line, "no structure") for line, each in lined if "smiles" not in each.inputs
+        ]
         notes = list(spectra.notes)
         if unknown:
             notes.append("Spectra with no structure cannot be scored; molglot predict takes them.")
@@ -58,5 +60,7 @@ class MassSpecGym(Source):
         if self._one_per_molecule:
             first = {key: example.id for key, example in reversed(keyed)}
             keyed = [(key, example) for key, example in keyed if first[key] == example.id]
-        clustered = [replace(example, tags={**example.tags, "cluster": key}) for key, example in keyed]
+        clustered = [
+            replace(example, tags={**example.tags, "cluster": key}) for key, example in keyed
+        ]
         return rows.keeping(clustered, "repeat a molecule, and are left out")

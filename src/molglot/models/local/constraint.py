@@ -80,7 +80,7 @@ class _Cursor(NamedTuple):
             if (tag := text.lstrip(_SPACES)).startswith("<"):
                 return None if tagged else self._in_tag(tag)
         longer = molecule.then(character)
-        return longer and _Cursor(_Part.MOLECULE, longer, "", tagged)
+        return _Cursor(_Part.MOLECULE, longer, "", tagged) if longer else None
 
     def _in_tag(self, text: str) -> "_Cursor | None":
         if text == _ANSWER:
@@ -171,7 +171,7 @@ class FormulaConstraint(LogitsProcessor):
         self._reasoning_limits: list[int] = []
         for request in requests:
             formula = parse_formula(request.formula or "")
-            self._starts.append(formula and _start(formula, request.notation))
+            self._starts.append(_start(formula, request.notation) if formula else None)
             reserved = _answer_tokens(formula, request.notation) if formula else 0
             self._reasoning_limits.append(max_new_tokens - reserved)
         self._beams = beams
@@ -183,7 +183,7 @@ class FormulaConstraint(LogitsProcessor):
         written = input_ids[:, self._prompt_length :].tolist()
         offered = scores.cpu()
         allowed = torch.ones(scores.shape, dtype=torch.bool)
-        known = {}
+        known: dict[tuple[int, ...], _Row] = {}
         for request, start in enumerate(self._starts):
             if start is None:
                 continue

@@ -21,8 +21,6 @@ from molglot.sources.tables import MAX_ROWS, open_text
 from molglot.sources.tables.limits import require_within
 from molglot.sources.tables.streams import numbered_lines, open_bytes
 
-SPECTRUM_SUFFIXES = (".mgf", ".msp")
-
 _READERS: dict[str, Callable[..., Iterator[Entry | Skipped]]] = {
     ".mgf": mgf_entries,
     ".msp": msp_entries,

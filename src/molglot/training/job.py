@@ -30,7 +30,7 @@ from molglot.training.lightning import make_trainer
 from molglot.training.losses import Passes
 from molglot.training.module import FineTuning
 from molglot.training.schedule import Optimization, Schedule
-from molglot.training.speedups import speed_up
+from molglot.training.speedups import flushing_subnormals, speed_up
 from molglot.training.steps import Steps, vocabulary_texts
 from molglot.training.validation import Validation
 
@@ -80,6 +80,7 @@ class Recipe:
 class Job:
     """Making one reads the data and loads the model, so mistakes show before any writing."""
 
+    @flushing_subnormals()
     def __init__(self, recipe: Recipe, closing: Sequence[Benchmark] = ()) -> None:
         self._recipe = recipe
         spec = recipe.model
@@ -129,6 +130,7 @@ class Job:
             Validation(self.course.validation, self.codec) if self.course.validation else None
         )
 
+    @flushing_subnormals()
     def fit(self, folder: Path, tracker: Tracker | None) -> None:
         """Train, from the folder's checkpoint if it has one. Only the first rank has a tracker."""
         recipe, checkpoint = self._recipe, folder / CHECKPOINT

@@ -1,5 +1,7 @@
 """Quicker ways to the same numbers, set on a model's instances. No model class is forked."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -7,6 +9,19 @@ import torch
 from peft.tuners import lora
 from peft.tuners.trainable_tokens import TrainableTokensLayer
 from transformers.activations import NewGELUActivation
+
+
+@contextmanager
+def flushing_subnormals() -> Iterator[None]:
+    """Round numbers under 1e-38 to zero. Softmax tails make many, and x86 is very slow on them.
+
+    Torch's threads take the setting from this one when they start, so a model is loaded under it.
+    """
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 def speed_up(network: Any) -> None:

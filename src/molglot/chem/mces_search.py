@@ -140,13 +140,13 @@ class _Program:
         """The common bonds under the best whole pairing of atoms found near a fractional one."""
         size = math.prod(self._shape)
         ends, other_ends = self._ends.ravel(), self._ends[:, ::-1].ravel()
-        support = np.bincount(ends, solution[: self.matches].repeat(2), size)
+        support = np.bincount(ends, solution[: self.matches].repeat(2), size).astype(float)
         best = 0
         for _ in range(_ROUNDING_STEPS):
             paired = np.zeros(self._shape)
             paired[_best_pairing(support.reshape(self._shape))] = 1
             best = max(best, int(paired.ravel()[self._ends].all(axis=1).sum()))
-            support = support + np.bincount(ends, paired.ravel()[other_ends], size) / 2
+            support += np.bincount(ends, paired.ravel()[other_ends], size) / 2
         return best
 
 

@@ -17,5 +17,7 @@ task:
   ppm: 10.0
   mces: true
   mces_distance: false
+  mces_seconds: 5            # for each pair of molecules
+  mces_distance_seconds: 60
 make:
   task: ${..task}

@@ -1,5 +1,6 @@
 defaults: [_base, _self_]
 
+epochs: null             # each stage has its own steps
 downstream: captioning   # captioning, bbbp or bace, whose data is data.path
 descriptions: null       # null: MolLangData. Else a local copy, or rule-generated descriptions
 difficulty: null

@@ -14,6 +14,9 @@ from urllib.parse import urlsplit
 
 from molglot.chem.drawing import draw_png
 from molglot.chem.parsing import try_parse
+from molglot.errors import (
+    require_choice,
+)
 from molglot.evaluation.results import Result
 from molglot.files import write_text
 
@@ -33,6 +36,10 @@ class Wandb:
     group: str | None = None
     tags: Sequence[str] = ()
     mode: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.mode is not None:
+            require_choice("logger.mode", self.mode, ("online", "offline", "disabled"))
 
     def start(
         self, folder: Path, config: Mapping[str, Any], sweep: str | None, resume: bool

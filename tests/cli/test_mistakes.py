@@ -5,6 +5,7 @@ from toys import SMALL, read_lines, run_command
 
 from molglot.cli.main import main
 
+TRAIN = "train model=tiny data=chebi20 data.path=GOOD logger=csv"
 SCORE = "evaluate benchmark=captioning model=nearest_neighbour logger=csv"
 
 
@@ -22,6 +23,18 @@ SCORE = "evaluate benchmark=captioning model=nearest_neighbour logger=csv"
         ),
         ("train notation=inchi data=chebi20 data.path=GOOD", "choose from smiles, selfies"),
         ("train batch_size=0", "batch_size must be a whole number"),
+        ("train checkpoint_every=null", "checkpoint_every must be a whole number"),
+        ("train trainer.gradient_clip_val=-1", "must be a number of at least 0"),
+        ("train model.dropout=1.5", "from 0 to 1"),
+        ("train logger.mode=off", "choose from online"),
+        ("train data.rewrites=canonical", "'data.rewrites=[canonical]'"),
+        ("train model=tiny model.name_or_path=x", "starts from scratch"),
+        ("train data=structure_first data.epochs=2", "data.stages.NAME.steps"),
+        (f"{TRAIN} trainer.precision=fp16", "Lightning refuses"),
+        (f"{TRAIN} trainer.max_epochs=0", "trainer.max_epochs must be"),
+        (f"{TRAIN} benchmark=amore benchmark.layers=final", "benchmark.layers cannot be"),
+        (f"{TRAIN} data.direction=both benchmark.rewrites=[kekule]", "no molecule to rewrite"),
+        (f"{TRAIN} benchmark=editing", "MolLangBench"),
         ("train data=chebi20", "data.path="),
         ("train data.path=données", """'data.path="données"'"""),
         ("train data.path=~/data", """'data.path="~/data"'"""),

@@ -166,3 +166,19 @@ def test_a_spreadsheets_table_scores_as_the_clean_file_does(score, lookup, tmp_p
     result = score("captioning", *lookup, f"benchmark.path={messy}", f"output_dir={tmp_path}/messy")
     assert result["metrics"] == score("captioning", *lookup)["metrics"]
     assert "line 45" in (tmp_path / "messy" / "captioning" / "skipped.txt").read_text()
+
+
+def test_results_on_other_examples_are_not_replaced(score, lookup, tmp_path):
+    score("captioning", *lookup)
+    other = write_table(
+        tmp_path / "other.csv", ("id", "smiles", "text"), [("a", "CCO", "Ethanol.")]
+    )
+    with pytest.raises(molglot.MolglotError, match="other examples"):
+        score("captioning", *lookup, f"benchmark.path={other}")
+
+
+def test_answers_are_not_rescored_as_if_asked_another_way(score, lookup, tmp_path):
+    score("captioning", *lookup, "benchmark.task.describe_first=true")
+    saved = f"predictions={tmp_path}/out/captioning/predictions.jsonl"
+    with pytest.raises(molglot.MolglotError, match="describe_first=True"):
+        score("captioning", saved, f"output_dir={tmp_path}/again")

@@ -104,6 +104,13 @@ def test_mollangdata_from_the_hub_holds_out_its_validated_rows(mollangdata):
     assert train[0].inputs["description"] == "First.\n\nNumber 1."
 
 
+def test_mollangdata_knows_its_splits_by_their_usual_names_alone(mollangdata):
+    source = MolLangData(str(mollangdata))
+    assert source.rows("val") == source.rows("validation") != source.rows("test")
+    with pytest.raises(MolglotError, match="banana"):
+        source.rows("banana")
+
+
 def test_mollangdata_filters(mollangdata):
     rows = MolLangData(str(mollangdata), difficulty=["easy"], final_pass=False).rows("train")
     assert [int(each.id) for each in rows.examples] == list(range(0, 28, 2))

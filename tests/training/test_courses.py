@@ -185,3 +185,26 @@ def test_a_held_out_molecule_is_no_near_miss(captions):
     seen = set(skeleton_keys(made.codec.decode(views)))
     assert len(seen) > len(CAPTIONS)
     assert not seen & made.course.held_out
+
+
+def test_an_editing_test_sets_products_are_held_out(structure_first, tmp_path):
+    rows = [("CCCCCC", "Change it.", smiles) for smiles in list(CAPTIONS)[:9]]
+    header = ("original_smiles", "edit_instructions", "edited_smiles")
+    edits = write_table(tmp_path / "edits.csv", header, rows)
+    course = job(*structure_first, "benchmark=editing", f"benchmark.path={edits}").course
+    assert not keys(course.pools["generation"]) & set(skeleton_keys(list(CAPTIONS)[:9]))
+
+
+def test_validation_follows_the_last_stage(structure_first):
+    course = job(*structure_first, "data.stages.downstream.steps=0").course
+    assert [task.name for task, _ in course.validation] == list(course.stages[-1].weights)
+
+
+def test_a_named_benchmark_keeps_its_own_settings_and_a_public_one_its_own_data(captions):
+    def closing(*overrides):
+        config = compose("train", [f"data.path={captions}", *overrides]).config
+        return build(config["make"]).data.closing(build_benchmarks(config["benchmark"]))[0].source
+
+    spectra = closing("data=massspecgym", "benchmark=ms_to_smiles", "benchmark.max_peaks=2")
+    assert (spectra.path, spectra.max_peaks) == (captions, 2)
+    assert closing("data=edits", "benchmark=editing").path is None

@@ -1,7 +1,9 @@
 import json
+import shutil
 import signal
 import subprocess
 import time
+from dataclasses import replace
 
 import pytest
 import torch
@@ -187,3 +189,20 @@ def test_an_encoder_learns_invariance_alone(stock, captions, tmp_path):
     assert losses[30] < losses[1]
     assert (run / "adapter").is_dir()
     assert (run / "amore" / "metrics.json").is_file()
+
+
+def test_scoring_a_run_records_what_was_changed_and_that_it_is_unfinished(
+    adapted, captions, tmp_path
+):
+    run = replace(Run.open(shutil.copytree(adapted, tmp_path / "run")), trained=False)
+    run.save()
+    given = (
+        f"run={run.folder}",
+        "benchmark=captioning",
+        f"benchmark.path={captions}",
+        "logger=csv",
+    )
+    changes = ("model.max_input_tokens=4", "decoding.max_new_tokens=1", f"output_dir={tmp_path}")
+    result = molglot.evaluate(*given, *changes)["captioning"]
+    assert result["provenance"]["settings"]["model.max_input_tokens"] == 4
+    assert any("unfinished" in note for note in result["notes"])

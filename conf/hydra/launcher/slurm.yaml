@@ -1,4 +1,4 @@
-# One Slurm job for each job of a sweep. It needs: pip install 'molglot[slurm]'
+# One Slurm job for each job of a sweep. It needs the slurm extra, and trainer.devices as a number.
 defaults: [submitit_slurm, _self_]
 
 timeout_min: 1440

@@ -8,10 +8,7 @@ from typing import Any
 
 from molglot.errors import MolglotError
 from molglot.evaluation.benchmark import Benchmark
-from molglot.tasks.base import Task
-
-#: Task and source settings that shape a prompt, and so follow a run to its evaluations.
-PROMPT_OPTIONS = ("locate", "describe_first", "annotate", "reasoning", "ppm", "max_peaks")
+from molglot.tasks.base import PROMPT_OPTIONS, Task
 
 _BUILT_BY_CONFIG = ("evaluation", "models", "sources", "tasks", "tracking", "training")
 

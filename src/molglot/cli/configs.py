@@ -104,8 +104,8 @@ def _make_paths_absolute(node: Any) -> None:
     for key, value in node.items() if isinstance(node, dict) else enumerate(node):
         if isinstance(value, (dict, list)):
             _make_paths_absolute(value)
-        elif key in _PATH_KEYS and isinstance(value, (str, int)):
-            # A Hub id, or a path that is missing, stays as it was typed.
+        elif key in _PATH_KEYS and isinstance(value, (str, int)) and "base_url" not in node:
+            # A Hub id, an API's model or a missing path stays as it was typed.
             with suppress(OSError, RuntimeError):
                 node[key] = str(Path(str(value)).expanduser().resolve(strict=True))
 

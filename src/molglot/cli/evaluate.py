@@ -1,16 +1,18 @@
 """`molglot evaluate`."""
 
 import json
-import logging
+import zlib
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from molglot.cli.configs import Invocation, flatten, run_command
-from molglot.errors import MolglotError, require_count
+from molglot.errors import MolglotError, require_choice, require_count
 
-log = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from molglot.evaluation.benchmark import Setup
+    from molglot.models.runs import Run
 
 _NOT_SETTINGS = (
     "output_dir",
@@ -24,6 +26,12 @@ _NOT_SETTINGS = (
 
 
 def main(arguments: Sequence[str]) -> None:
+    is_sweep = not {"-m", "--multirun"}.isdisjoint(arguments)
+    if is_sweep and not any(each.startswith("output_dir=") for each in arguments):
+        # A folder of its own, which the same command gets again.
+        name = f"output_dir=outputs/evaluate/sweep-{zlib.crc32(repr(arguments).encode()):08x}"
+        place = next(index for index, each in enumerate([*arguments, "="]) if "=" in each)
+        arguments = [*arguments[:place], name, *arguments[place:]]
     run_command("evaluate", arguments, evaluate)
 
 
@@ -40,7 +48,7 @@ def evaluate(invocation: Invocation) -> dict[str, Path]:
 
     config = invocation.config
     _require_one_subject(invocation)
-    require_count("seed", config["seed"], least=0)
+    require_count("seed", config["seed"], least=0, unset=False)
     run = Run.open(str(config["run"])) if config["run"] is not None else None
     notation = config["notation"] or (run.notation if run else "smiles")
     if run:
@@ -54,23 +62,7 @@ def evaluate(invocation: Invocation) -> dict[str, Path]:
         settings=settings,
     )
     if run:
-        if notation != run.notation:
-            log.warning(
-                "The run was trained on %s, and is being asked in %s.", run.notation, notation
-            )
-        changes = {key: value for key, value in config["model"].items() if value is not None}
-        asked = {
-            key: value
-            for key, value in settings.items()
-            if key.startswith(("benchmark", "decoding", "notation"))
-        }
-        inherited = {
-            key: value for key, value in run.settings.items() if not key.startswith("benchmark")
-        }
-        model = replace(run.trained_model(), **changes)
-        setup = replace(
-            setup, model=model, settings=inherited | asked, trained_on=run.training_molecules()
-        )
+        setup = _with_run(setup, run, config["model"])
     elif config["predictions"] is not None:
         setup = replace(
             setup, saved=read_saved_answers(Path(str(config["predictions"])).expanduser())
@@ -92,6 +84,40 @@ def evaluate(invocation: Invocation) -> dict[str, Path]:
     ) as tracker:
         results = score_all(benchmarks, setup, tracker)
     return {result.benchmark: setup.output_dir / result.benchmark for result in results}
+
+
+def _with_run(setup: "Setup", run: "Run", model_config: dict[str, Any]) -> "Setup":
+    """The settings are then those of its training, with what this command changes."""
+    changes = {key: value for key, value in model_config.items() if value is not None}
+    model = run.trained_model()
+    for key in changes:
+        require_choice("With run=, a model setting", key, [each.name for each in fields(model)])
+    if "name_or_path" in changes and not (run.folder / "adapter").is_dir():
+        raise MolglotError(
+            "model.name_or_path moves an adapter's base, and this run has no adapter."
+        )
+    settings = {k: value for k, value in run.settings.items() if not k.startswith("benchmark")}
+    settings |= {
+        key: value
+        for key, value in setup.settings.items()
+        if key.startswith(("benchmark", "decoding", "notation"))
+        or key.removeprefix("model.") in changes
+    }
+    settings["encodable_only"] = setup.encodable_only or run.settings["encodable_only"]
+    notes = []
+    if setup.notation != run.notation:
+        notes.append(f"The run was trained on {run.notation}, and is asked in {setup.notation}.")
+    if not run.trained:
+        notes.append("The run is unfinished: this is its best model so far.")
+        settings["unfinished"] = True
+    return replace(
+        setup,
+        model=replace(model, **changes),
+        encodable_only=settings["encodable_only"],
+        settings=settings,
+        trained_on=run.training_molecules(),
+        notes=notes,
+    )
 
 
 def settings_of(invocation: Invocation, left_out: Sequence[str]) -> dict[str, Any]:

@@ -46,6 +46,9 @@ def train(invocation: Invocation) -> Path:
 
     if invocation.config["resume"] is not None:
         invocation = _resumed(invocation)
+    elif "data.epochs" in invocation.overridden and "data.steps" not in invocation.overridden:
+        # A preset's budget in steps would otherwise win.
+        invocation.config["data"]["steps"] = invocation.config["make"]["data"]["steps"] = None
     folder = Path(invocation.config["output_dir"]).expanduser()
     if invocation.config["resume"] is None and any(
         (folder / name).exists() for name in (RECORD, "adapter", "model")
@@ -88,8 +91,10 @@ def _train(invocation: Invocation, folder: Path) -> None:
     options = prompt_options(config["data"]["make"])
     if not resuming:
         apply_prompt_options(config["benchmark"], options, invocation.overridden)
-    recipe, decoding = build(config["make"]), build(config["decoding"])
+    recipe, decoding, logger = (build(config[key]) for key in ("make", "decoding", "logger"))
     closing = recipe.data.closing(build_benchmarks(config["benchmark"]))
+    for benchmark in closing:
+        benchmark.check(Setup(folder, notation=recipe.notation))
     run = Run.open(folder) if resuming else None
     job = None if run and run.trained else Job(recipe, closing)
     if not is_first_rank():
@@ -106,9 +111,7 @@ def _train(invocation: Invocation, folder: Path) -> None:
         )
     with (
         locked(folder),
-        tracked(
-            build(config["logger"]) or None, folder, run.settings, invocation.sweep, resuming
-        ) as tracker,
+        tracked(logger or None, folder, run.settings, invocation.sweep, resuming) as tracker,
     ):
         try:
             if job:

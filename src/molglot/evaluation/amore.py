@@ -11,7 +11,7 @@ from molglot.chem.notation import render
 from molglot.chem.parsing import canonical, parse
 from molglot.errors import MolglotError, require_choice
 from molglot.evaluation import predictions
-from molglot.evaluation.benchmark import Benchmark, Setup, overlap_notes
+from molglot.evaluation.benchmark import Benchmark, Setup
 from molglot.evaluation.results import Result, locked
 from molglot.evaluation.variants import respellings, unchanged_note
 from molglot.files import write_json_lines
@@ -33,8 +33,11 @@ Vectors = dict[str, NDArray[np.float32]]
 class Amore(Benchmark):
     layers: str = "all"
 
-    def run(self, setup: Setup) -> Result:
+    def __post_init__(self) -> None:
+        super().__post_init__()
         require_choice("benchmark.layers", self.layers, ("all", "last", "with_decoder"))
+
+    def run(self, setup: Setup) -> Result:
         if setup.model is None:
             raise MolglotError("amore ranks embeddings, so it needs a model and not predictions=.")
         rows, data = self._chosen(self.source.rows(self.split), setup)
@@ -49,8 +52,10 @@ class Amore(Benchmark):
         origin = {"model": embedder.describe(), "decoding": {"layers": self.layers}}
         folder = setup.output_dir / self.name
         with locked(folder):
-            predictions.claim(folder, origin | {"notation": setup.notation})
-            summary = Summary(notes=rows.notes + lost + overlap_notes(examples, setup.trained_on))
+            predictions.claim(
+                folder, origin | {"notation": setup.notation, "data": data["checksum"]}
+            )
+            summary = Summary(notes=rows.notes + lost + setup.notes_on(examples))
             originals = [render(row.inputs["smiles"], setup.notation) for row in examples]
             summary.notes += [f"original: {note}" for note in embedder.notes(originals)]
             queries = embedder.embed(originals)

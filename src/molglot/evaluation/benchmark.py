@@ -1,5 +1,6 @@
 """What every benchmark is given, and how it picks its examples."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,11 @@ from molglot.cache import digest
 from molglot.chem.identity import skeleton_keys
 from molglot.chem.notation import encodable
 from molglot.chem.rewrites import REWRITES
-from molglot.errors import MolglotError, require_choice, require_count
+from molglot.errors import (
+    MolglotError,
+    require_choices,
+    require_count,
+)
 from molglot.evaluation.results import Result
 from molglot.evaluation.saved_answers import SavedAnswers
 from molglot.models.protocols import Decoding, Model
@@ -18,6 +23,8 @@ from molglot.records import Example
 from molglot.sources.base import Rows, Source
 from molglot.sources.published_rewrites import read_published_rewrites
 from molglot.sources.splits import sample
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -32,10 +39,14 @@ class Setup:
     decoding: Decoding = field(default_factory=Decoding)
     settings: Mapping[str, Any] = field(default_factory=dict)
     trained_on: Collection[str] = ()
+    notes: Sequence[str] = ()
 
     @property
     def needs_selfies(self) -> bool:
         return self.notation == "selfies" or self.encodable_only
+
+    def notes_on(self, rows: Sequence[Example]) -> list[str]:
+        return [*self.notes, *overlap_notes(rows, self.trained_on)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,12 +61,7 @@ class Benchmark(ABC):
 
     def __post_init__(self) -> None:
         require_count("benchmark.limit", self.limit)
-        if isinstance(self.rewrites, str):
-            raise MolglotError(
-                f"benchmark.rewrites is a list: 'benchmark.rewrites=[{self.rewrites}]'."
-            )
-        for kind in self.rewrites:
-            require_choice("benchmark.rewrites", kind, REWRITES)
+        require_choices("benchmark.rewrites", self.rewrites, REWRITES)
 
     @abstractmethod
     def run(self, setup: Setup) -> Result:
@@ -87,9 +93,14 @@ class Benchmark(ABC):
 
     def on_test_split_of(self, source: Source, limit: int | None) -> "Benchmark":
         """After training, a benchmark of the same data set uses the test split of the same copy."""
-        if self.source.path is not None or type(source) is not type(self.source):
+        same_set = type(source) is type(self.source) and not source.stands_alone
+        if self.source.path is not None or not same_set:
             return self
-        return replace(self, source=source, split=self.split or "test", limit=self.limit or limit)
+        copy = self.source
+        if source.path is not None:
+            copy = copy.at(str(source.path), source.named)
+            log.info("%s will be scored on the test split of %s.", self.name, source.path)
+        return replace(self, source=copy, split=self.split or "test", limit=self.limit or limit)
 
 
 def only_encodable(rows: Rows) -> Rows:
@@ -104,10 +115,22 @@ def row_molecules(row: Example) -> list[str]:
     return [row.inputs[name] for name in ("smiles", "edited_smiles") if name in row.inputs]
 
 
+def all_keys(rows: Sequence[Example]) -> set[str]:
+    """The InChIKey first blocks of every molecule in the rows, an edit's product too."""
+    return set(skeleton_keys(smiles for row in rows for smiles in row_molecules(row)))
+
+
+def apart_from(rows: Sequence[Example], keys: Collection[str]) -> list[Example]:
+    """The rows that have no molecule among `keys`."""
+    molecules = [smiles for row in rows for smiles in row_molecules(row)]
+    known = {s for s, key in zip(molecules, skeleton_keys(molecules), strict=True) if key in keys}
+    return [row for row in rows if known.isdisjoint(row_molecules(row))]
+
+
 def overlap_notes(rows: Sequence[Example], trained_on: Collection[str]) -> list[str]:
     if not trained_on:
         return []
-    seen = sum(key in trained_on for key in skeleton_keys(row.inputs["smiles"] for row in rows))
+    seen = len(rows) - len(apart_from(rows, trained_on))
     note = (
         f"{seen:,} of {len(rows):,} examples share an InChIKey first block with the training data."
     )

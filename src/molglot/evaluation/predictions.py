@@ -104,6 +104,8 @@ def predict(
                 "or "
                 "the seed have changed. Choose another output_dir."
             )
+    if lines and not any(line["id"] in fingerprints for line in lines):
+        raise MolglotError(f"{folder} holds results on other examples. Choose another output_dir.")
     write_json_lines(path, lines)
     answers = {line["id"]: from_line(line) for line in lines}
     known = {line["request"]: answers[line["id"]] for line in lines}

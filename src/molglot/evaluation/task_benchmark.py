@@ -8,7 +8,7 @@ from typing import Any
 from molglot.cache import digest
 from molglot.errors import MolglotError
 from molglot.evaluation import predictions
-from molglot.evaluation.benchmark import Benchmark, Setup, only_encodable, overlap_notes
+from molglot.evaluation.benchmark import Benchmark, Setup, all_keys, only_encodable, overlap_notes
 from molglot.evaluation.results import Result, locked
 from molglot.evaluation.saved_answers import SavedAnswers
 from molglot.evaluation.scoring import answer_notes, count_statuses, score_examples
@@ -17,8 +17,7 @@ from molglot.files import write_json_lines
 from molglot.records import Completion, Example, Request
 from molglot.sources.base import Rows
 from molglot.sources.prompt_folder import read_prompts
-from molglot.sources.splits import molecule_keys
-from molglot.tasks.base import Prompting, Scored, Task
+from molglot.tasks.base import PROMPT_OPTIONS, Prompting, Scored, Task
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,12 @@ class Exam:
         return [example for examples in self.variants.values() for example in examples]
 
     @property
+    def asked(self) -> dict[str, Any]:
+        """The settings that shaped the prompts, under which their answers must be scored."""
+        shaping = {k: value for k, value in self.task.settings().items() if k in PROMPT_OPTIONS}
+        return {"notation": self.task.prompting.notation, **shaping}
+
+    @property
     def input_digests(self) -> dict[str, str]:
         """What each id asks about, whatever the prompt's wording."""
         return {example.id: digest([_subject(example)])[:12] for example in self.examples}
@@ -45,6 +50,11 @@ class TaskBenchmark(Benchmark):
     task: Callable[..., Task]
     prompts: str | None = None
     structure_first: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.rewrites and self.task(Prompting()).reference_field == "smiles":
+            raise MolglotError(f"benchmark.rewrites: {self.name} shows no molecule to rewrite.")
 
     def run(self, setup: Setup) -> Result:
         exam = self.prepare(setup)
@@ -63,7 +73,7 @@ class TaskBenchmark(Benchmark):
             if setup.saved:
                 _refuse_other_notation(rows, setup.notation)
             summary = compare(task, scored)
-            notes += answer_notes(rows) + overlap_notes(exam.rows.examples, setup.trained_on)
+            notes += answer_notes(rows) + setup.notes_on(exam.rows.examples)
             summary.notes[:0] = exam.rows.notes + notes
             provenance = origin | {
                 "notation": setup.notation,
@@ -114,8 +124,6 @@ class TaskBenchmark(Benchmark):
         variants = {ORIGINAL: originals}
         kinds, published = self._rewrite_kinds()
         if kinds:
-            if "smiles" not in originals[0].inputs:
-                raise MolglotError(f"benchmark.rewrites: {self.name} shows no molecule to rewrite.")
             molecules = {example.id: example.inputs["smiles"] for example in originals}
             spellings, notes = respellings(
                 molecules, kinds, self.seed, setup.needs_selfies, published
@@ -165,24 +173,22 @@ class TaskBenchmark(Benchmark):
         )
         requests = [exam.task.request(example) for example in exam.examples]
         origin = generator.describe()
-        predictions.claim(folder, origin | {"notation": setup.notation})
+        predictions.claim(folder, origin | {"asked": exam.asked})
         answers, engine = predictions.predict(generator, requests, exam.input_digests, folder)
         return answers, origin | {"engine": engine}, notes
 
     def _saved_answers(
         self, saved: SavedAnswers, exam: Exam, folder: Path
     ) -> tuple[Mapping[str, Completion], dict[str, Any], list[str]]:
-        notation = exam.task.prompting.notation
         answers, notes = saved.join(self.name, exam.examples)
         made_under = (
             predictions.read_settings(saved.path.parent)
             if saved.path.name == predictions.PREDICTIONS
             else {}
         )
-        if made_under.get("notation", notation) != notation:
-            raise MolglotError(
-                f"{saved.path} was made with notation={made_under['notation']}. Say so."
-            )
+        for name, value in made_under.get("asked", {}).items():
+            if exam.asked.get(name, value) != value:
+                raise MolglotError(f"{saved.path} was made with {name}={value}. Set it so here.")
         _refuse_other_examples(saved, exam)
         lines = [predictions.to_line(answer) for answer in answers.values()]
         origin = {
@@ -192,7 +198,7 @@ class TaskBenchmark(Benchmark):
         }
         if saved.path.resolve() != (folder / predictions.PREDICTIONS).resolve():
             predictions.claim(
-                folder, origin | {"notation": notation, "saved": str(saved.path.resolve())}
+                folder, origin | {"asked": exam.asked, "saved": str(saved.path.resolve())}
             )
             write_json_lines(folder / predictions.PREDICTIONS, lines)
         return answers, origin | {"engine": "saved answers"}, notes
@@ -212,8 +218,7 @@ class TaskBenchmark(Benchmark):
             rows = self.source.rows("train")
         rows = only_encodable(rows) if setup.needs_selfies else rows
         notes += [f"Library: {note}" for note in rows.notes]
-        keys = set(molecule_keys(rows.examples))
-        notes += overlap_notes(exam.rows.examples, keys)
+        notes += overlap_notes(exam.rows.examples, all_keys(rows.examples))
         return [
             (exam.task.request(each), exam.task.target(each))
             for each in map(exam.task.pose, rows.examples)

@@ -8,7 +8,12 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from molglot.errors import MolglotError, require_choice, require_count
+from molglot.errors import (
+    MolglotError,
+    require_choice,
+    require_count,
+    require_number,
+)
 from molglot.records import Completion, Request
 from molglot.tasks.base import Prompting
 
@@ -32,16 +37,15 @@ class Decoding:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name in ("beams", "max_new_tokens", "batch_size", "devices"):
+        for name in ("beams", "max_new_tokens", "batch_size"):
             require_count(f"decoding.{name}", getattr(self, name))
+        require_count("decoding.devices", self.devices, unset=False)
         require_choice("decoding.engine", self.engine, ("auto", "transformers", "ctranslate2"))
         require_choice("decoding.precision", self.precision, ("float32", "bfloat16", "int8"))
         for name in ("temperature", "top_p"):
-            value = getattr(self, name)
-            if value is not None and (type(value) not in (int, float) or value < 0):
-                raise MolglotError(
-                    f"decoding.{name} must be a number of at least 0, not {value!r}."
-                )
+            require_number(f"decoding.{name}", getattr(self, name), unset=True)
+        if self.precision == "int8" and self.engine != "ctranslate2":
+            raise MolglotError("decoding.precision=int8 needs decoding.engine=ctranslate2.")
 
 
 class Generator(Protocol):

@@ -1,5 +1,6 @@
 """A training run's folder, as far as using its model needs."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Any
 from molglot.errors import MolglotError
 from molglot.files import read_versioned_json, write_json
 from molglot.models.local.spec import LocalModel
+
+log = logging.getLogger(__name__)
 
 FORMAT = 1
 RECORD = "run.json"
@@ -50,6 +53,8 @@ class Run:
     def trained_model(self) -> LocalModel:
         for name in ("adapter", "model"):
             if (self.folder / name).is_dir():
+                if not self.trained:
+                    log.warning("%s is unfinished. Its best model so far is used.", self.folder)
                 return replace(self.model, weights=str(self.folder / name))
         raise MolglotError(
             f"{self.folder} has saved no model yet. Finish it: molglot train resume={self.folder}"

@@ -51,10 +51,12 @@ class Source:
     columns: Mapping[str, Column] = {"smiles": SMILES}
     #: Words that mark this source's files in a folder that holds several sets.
     folder_words: ClassVar[tuple[str, ...]] = ()
+    #: Whether the public set is a benchmark that training data in its columns must not stand for.
+    stands_alone: ClassVar[bool] = False
 
     def __init__(self, path: str | None = None, columns: Mapping[str, str] | None = None) -> None:
         self.path = None if path is None else Path(str(path)).expanduser()
-        self._named = dict(columns or {})
+        self.named = dict(columns or {})
         self._read: dict[tuple[Path, ...], Rows] = {}
         self._divided: dict[str, list[Example]] = {}
 
@@ -63,7 +65,7 @@ class Source:
         other = copy.copy(self)
         for name in ("_location", "_files"):
             vars(other).pop(name, None)
-        Source.__init__(other, path, columns or self._named)
+        Source.__init__(other, path, columns or self.named)
         return other
 
     def download(self) -> Path:
@@ -83,7 +85,7 @@ class Source:
 
     def read(self, file: Path, first_row: int) -> tuple[list[tuple[int, Example]], Rows, int]:
         """Each example with its line; the file's notes and bad rows; and how many rows it has."""
-        table = read_table(file, {"id": ID, "fold": FOLD, **self.columns}, self._named)
+        table = read_table(file, {"id": ID, "fold": FOLD, **self.columns}, self.named)
         lined, skipped = [], list(table.skipped)
         for row in table.rows:
             try:
@@ -110,12 +112,14 @@ class Source:
         if split is not None and carved and missing and wanted in ("train", *missing):
             whole = self._given("train") if given else self._load(self._files[None])
             self._divided = self._divided or self.divide(whole.examples, missing)
-            return whole.keeping(self._divided[wanted])
+            divided = whole.keeping(self._divided[wanted])
+            note = f"The data has no {' or '.join(missing)} split: training rows are set aside."
+            return replace(divided, notes=[*divided.notes, note]) if given else divided
         if wanted not in given:
             raise MolglotError(
                 f"{self._location} has no {wanted} split. It has: "
-                f"{', '.join(given or ['train', *HELD_OUT])}. Choose with benchmark.split=NAME, or "
-                "name one file."
+                f"{', '.join(given or ['train', *HELD_OUT])}. Training needs one named train, and "
+                "a benchmark takes any with benchmark.split=NAME."
             )
         return self._given(wanted)
 

@@ -1,5 +1,6 @@
 """Finding a data set's splits among the files of a folder."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,6 +8,8 @@ from pathlib import Path
 
 from molglot.errors import MolglotError
 from molglot.sources.tables import TABLE_SUFFIXES
+
+log = logging.getLogger(__name__)
 
 _SUFFIXES = (*TABLE_SUFFIXES, ".mgf", ".msp")
 _SPLITS = {
@@ -48,7 +51,8 @@ def files_by_split(location: Path, words: Sequence[str]) -> dict[str | None, tup
             min(names, key=lambda name: name not in ("validated", "extended"), default=None)
         ].append(path)
     if len(found) > 1:
-        found.pop(None, None)
+        for path in found.pop(None, ()):
+            log.warning("%s is left out: its name has none of train, validation and test.", path)
     if not found:
         raise MolglotError(f"{location} holds no data file ({', '.join(_SUFFIXES)}).")
     for split, files in found.items():

@@ -21,6 +21,7 @@ REPOSITORY = "ChemFM/MolLangBench"
 
 class _MolLangBench(Source):
     title = "MolLangBench"
+    stands_alone = True
 
     def __init__(
         self, path: str | None = None, columns: Mapping[str, str] | None = None, image: str = "none"

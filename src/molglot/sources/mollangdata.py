@@ -5,10 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from molglot.downloads import download_from_hub
-from molglot.errors import MolglotError, require_choice
+from molglot.errors import (
+    MolglotError,
+    require_choice,
+)
 from molglot.records import Example
 from molglot.sources.base import SMILES, BadRow, Rows, Source, read_flag
-from molglot.sources.splits import molecule_keys, split_by_molecule
+from molglot.sources.folders import split_named
+from molglot.sources.splits import HELD_OUT, molecule_keys, split_by_molecule
 from molglot.sources.tables import Column, Row
 
 REPOSITORY = "ChemFM/MolLangData"
@@ -72,6 +76,10 @@ class MolLangData(Source):
 
     def _validated_held_out(self, split: str | None) -> Rows:
         validated = super().rows("validated")
+        split = split_named(split or "test") or split
+        require_choice("benchmark.split", split, ("train", *HELD_OUT, "validated"))
+        if split == "validated":
+            return validated
         if split != "train":
             halves = split_by_molecule(validated.examples, ["validation"], share=0.5)
             return validated.keeping(halves["validation" if split == "validation" else "train"])

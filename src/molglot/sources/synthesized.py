@@ -4,7 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 
 from molglot.chem.facts import SUBTASKS
-from molglot.errors import MolglotError, require_choice, require_count
+from molglot.errors import (
+    MolglotError,
+    require_choices,
+    require_count,
+)
 from molglot.records import Example
 from molglot.sources.base import Rows, Source
 from molglot.sources.splits import sample
@@ -48,8 +52,7 @@ class Questions(Synthesized):
         self, molecules: Source, limit: int | None = None, subtasks: Sequence[str] = SUBTASKS
     ) -> None:
         super().__init__(molecules, limit)
-        for subtask in subtasks:
-            require_choice("data.subtasks", subtask, SUBTASKS)
+        require_choices("data.subtasks", subtasks, SUBTASKS)
         self._subtasks = tuple(subtasks)
 
     def make(self, molecules: Rows) -> Rows:

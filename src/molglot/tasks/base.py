@@ -12,6 +12,9 @@ from molglot.errors import MolglotError, require_choice
 from molglot.metrics.bootstrap import Estimate, Resampled
 from molglot.records import Completion, Example, Query, Request, Score
 
+#: Task and source settings that shape a prompt, and so follow a run to its evaluations.
+PROMPT_OPTIONS = ("locate", "describe_first", "annotate", "reasoning", "ppm", "max_peaks")
+
 _FIELD = re.compile(r"\{\{|\}\}|\{(\w+)\}")
 
 
@@ -53,10 +56,13 @@ class Task(ABC):
 
     name: str
     version: ClassVar[int] = 1
-    #: The metrics shown first. Validation watches the first, for which more must be better.
+    #: The metrics shown first.
     headline: ClassVar[tuple[str, ...]]
     #: The field of a source's row that holds the answer.
     reference_field: ClassVar[str]
+    #: The per-example value whose mean validation maximises, if not the first headline metric.
+    #: An example that lacks it counts as 0.
+    watched: ClassVar[str | None] = None
     #: Templates: a short one for fine-tuned models, and an instruction for chat models.
     brief: ClassVar[str]
     full: ClassVar[str]

@@ -24,6 +24,7 @@ class TextToMolecule(Task):
     name = "text_to_molecule"
     headline = ("exact_match", "morgan", "maccs", "rdk", "bleu", "levenshtein", "validity", "fcd")
     reference_field = "smiles"
+    watched = "morgan"  # Exact matches are too rare, early on, to tell checkpoints apart.
     answers_with_molecule = True
     validation_options: ClassVar[Mapping[str, Any]] = {"fcd": False}
     brief = "Write the {notation} of this molecule: {description}"

@@ -7,7 +7,11 @@ from typing import Any
 import torch
 from peft import LoraConfig, get_peft_model
 
-from molglot.errors import MolglotError, require_count
+from molglot.errors import (
+    MolglotError,
+    require_count,
+    require_number,
+)
 from molglot.models.local.loading import embedding_matrices, fit_embeddings, has_own_head
 
 _TASK_TYPES = {"seq2seq": "SEQ_2_SEQ_LM", "causal": "CAUSAL_LM", "encoder": "FEATURE_EXTRACTION"}
@@ -25,7 +29,9 @@ class Lora:
     pretrained_only: bool = False
 
     def __post_init__(self) -> None:
-        require_count("adapter.rank", self.rank)
+        require_count("adapter.rank", self.rank, unset=False)
+        require_number("adapter.alpha", self.alpha)
+        require_number("adapter.dropout", self.dropout, most=1)
 
     def attach(self, network: Any, kind: str, new_tokens: list[int]) -> Any:
         """Change the network in place, and return the peft model that saves the adapter."""

@@ -3,13 +3,18 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from molglot.chem.identity import skeleton_keys
 from molglot.chem.rewrites import REWRITES
-from molglot.errors import MolglotError, require_choice, require_count
-from molglot.evaluation.benchmark import Benchmark, only_encodable, row_molecules
+from molglot.errors import (
+    MolglotError,
+    require_choice,
+    require_choices,
+    require_count,
+    require_number,
+)
+from molglot.evaluation.benchmark import Benchmark, all_keys, apart_from, only_encodable
 from molglot.evaluation.task_benchmark import TaskBenchmark
 from molglot.sources.base import Rows, Source
-from molglot.sources.splits import HELD_OUT, molecule_keys, sample
+from molglot.sources.splits import HELD_OUT, sample
 from molglot.synthesis.made import make_descriptions
 from molglot.tasks.base import Prompting, Task
 from molglot.training.course import Course, Lesson, Stage
@@ -49,7 +54,7 @@ class Data:
     direction: str = "both"
     limit: int | None = None
     validation_limit: int | None = None
-    epochs: float = 1
+    epochs: float | None = 1
     steps: int | None = None
     augment: str = "none"
     rewrites: Sequence[str] = ()
@@ -60,10 +65,10 @@ class Data:
         require_count("data.limit", self.limit)
         require_count("data.validation_limit", self.validation_limit, least=0)
         require_count("data.steps", self.steps)
+        require_number("data.epochs", self.epochs, unset=True)
         require_choice("data.augment", self.augment, ("none", "fixed", "fresh"))
         require_choice("data.direction", self.direction, (*self.tasks, "both"))
-        for kind in self.rewrites:
-            require_choice("data.rewrites", kind, REWRITES)
+        require_choices("data.rewrites", self.rewrites, REWRITES)
 
     def task_makers(self) -> list[TaskMaker]:
         return [make for name, make in self.tasks.items() if self.direction in (name, "both")]
@@ -76,26 +81,30 @@ class Data:
     def course(
         self, prompting: Prompting, needs_selfies: bool, closing: Sequence[Benchmark]
     ) -> Course:
-        held_out = held_out_keys(self.source) | {
-            key for each in closing for key in molecule_keys(each.source.rows(each.split).examples)
-        }
+        tested = [row for each in closing for row in each.source.rows(each.split).examples]
+        held_out = held_out_keys(self.source) | all_keys(tested)
         rows = self.source.rows("train")
         rows = self._guarded(rows, held_out)
         rows = self.usable(rows, self.limit, needs_selfies)
         rows = _with_descriptions(rows) if self.describe_first else rows
         course = Course(
-            {}, [Stage("train", {"train": 1}, self.steps, self.epochs)], [], set(), held_out
+            {}, [Stage("train", {"train": 1}, self.steps, self.epochs or 0)], [], set(), held_out
         )
         makers = self.task_makers()
         self.add_pool(course, "train", rows, [make(prompting) for make in makers] or [None])
-        if self.validation_limit != 0 and makers:
-            limit = min(filter(None, (self.limit, self.validation_limit)), default=None)
-            validation = self.usable(self.source.rows("validation"), limit, needs_selfies)
-            for make in makers:
-                task = make(prompting, **make(prompting).validation_options)
-                course.validation.append((task, [task.pose(row) for row in validation.examples]))
-            _record(course, "validation", validation)
+        for make in makers:
+            task = make(prompting, **make(prompting).validation_options)
+            self.add_validation(course, self.source, task, needs_selfies)
         return course
+
+    def add_validation(
+        self, course: Course, source: Source, task: Task, needs_selfies: bool
+    ) -> None:
+        if self.validation_limit != 0:
+            limit = min(filter(None, (self.limit, self.validation_limit)), default=None)
+            rows = self.usable(source.rows("validation"), limit, needs_selfies)
+            course.validation.append((task, [task.pose(row) for row in rows.examples]))
+            _record(course, "validation", rows)
 
     def usable(self, rows: Rows, limit: int | None, needs_selfies: bool) -> Rows:
         rows = rows.keeping(sample(rows.examples, limit, 0))
@@ -112,9 +121,7 @@ class Data:
             for example in (map(task.pose, rows.examples) if task else rows.examples)
             for each in spellings
         ]
-        course.trained_on.update(
-            skeleton_keys(smiles for row in rows.examples for smiles in row_molecules(row))
-        )
+        course.trained_on |= all_keys(rows.examples)
         _record(course, name, rows)
 
     def _guarded(self, rows: Rows, held_out: set[str]) -> Rows:
@@ -124,25 +131,18 @@ class Data:
             return clean
         note = (
             f"{len(rows.examples) - len(clean.examples):,} of {len(rows.examples):,} rows share an "
-            "InChIKey "
-            "first block with validation or test molecules. They stay, unless "
+            "InChIKey first block with validation or test molecules. They stay, unless "
             "data.remove_overlap=true."
         )
         return replace(rows, notes=[*rows.notes, note])
 
 
 def held_out_keys(source: Source) -> set[str]:
-    return {key for split in HELD_OUT for key in molecule_keys(source.rows(split).examples)}
+    return {key for split in HELD_OUT for key in all_keys(source.rows(split).examples)}
 
 
 def without_held_out(rows: Rows, held_out: set[str]) -> Rows:
-    molecules = [smiles for row in rows.examples for smiles in row_molecules(row)]
-    keys = dict(zip(molecules, skeleton_keys(molecules), strict=True))
-    kept = [
-        row
-        for row in rows.examples
-        if all(keys[smiles] not in held_out for smiles in row_molecules(row))
-    ]
+    kept = apart_from(rows.examples, held_out)
     return rows.keeping(
         kept, "share an InChIKey first block with validation or test molecules, and are removed"
     )

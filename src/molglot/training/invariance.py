@@ -11,7 +11,12 @@ from molglot.chem.near_misses import near_miss
 from molglot.chem.notation import render
 from molglot.chem.parsing import InvalidMolecule, canonical, parse, skeleton_key
 from molglot.chem.rewrites import REWRITES, rewrite
-from molglot.errors import MolglotError, require_choice, require_count
+from molglot.errors import (
+    MolglotError,
+    require_choices,
+    require_count,
+    require_number,
+)
 
 
 @dataclass(frozen=True)
@@ -24,14 +29,12 @@ class Invariance:
     near_misses: int = 0
 
     def __post_init__(self) -> None:
-        require_count("invariance.near_misses", self.near_misses, least=0)
-        for kind in self.rewrites:
-            require_choice("invariance.rewrites", kind, REWRITES)
-        numbers = all(type(each) in (int, float) for each in (self.weight, self.temperature))
-        if not (numbers and self.weight >= 0 and self.temperature > 0 and self.rewrites):
-            raise MolglotError(
-                "invariance needs a weight of 0 or more, a temperature above 0, and a rewrite."
-            )
+        require_count("invariance.near_misses", self.near_misses, least=0, unset=False)
+        require_choices("invariance.rewrites", self.rewrites, REWRITES)
+        for name in ("weight", "temperature"):
+            require_number(f"invariance.{name}", getattr(self, name))
+        if not (self.temperature and self.rewrites):
+            raise MolglotError("invariance needs a temperature above 0, and a rewrite.")
 
     def views(
         self, molecules: Sequence[str], notation: str, held_out: Collection[str], seed: str

@@ -61,9 +61,9 @@ class Recipe:
         if not isinstance(self.model, LocalModel):
             raise MolglotError("Only a local model can be trained.")
         for name in ("batch_size", "token_budget", "checkpoint_every", "patience"):
-            require_count(name, getattr(self, name))
+            require_count(name, getattr(self, name), unset=name in ("token_budget", "patience"))
         for name in ("seed", "workers"):
-            require_count(name, getattr(self, name), least=0)
+            require_count(name, getattr(self, name), least=0, unset=False)
         has_tasks = bool(self.data.task_makers())
         if not (has_tasks or self.invariance.weight):
             raise MolglotError("data=molecules has no task, so it needs invariance.weight above 0.")
@@ -129,17 +129,19 @@ class Job:
         self._validation = (
             Validation(self.course.validation, self.codec) if self.course.validation else None
         )
+        self._validate_every = self._validation_interval()
+        self._trainer = make_trainer(recipe.trainer, self.schedule.steps)
 
     @flushing_subnormals()
     def fit(self, folder: Path, tracker: Tracker | None) -> None:
         """Train, from the folder's checkpoint if it has one. Only the first rank has a tracker."""
-        recipe, checkpoint = self._recipe, folder / CHECKPOINT
+        recipe, trainer, checkpoint = self._recipe, self._trainer, folder / CHECKPOINT
         keeper = Keeper(
             checkpoint,
             lambda: self._save(folder, writes=tracker is not None),
             self._validation,
             tracker,
-            validate_every=self._validation_interval(),
+            validate_every=self._validate_every,
             checkpoint_every=recipe.checkpoint_every,
             patience=recipe.patience,
             first_competing_step=self.schedule.last_stage_start,
@@ -152,9 +154,8 @@ class Job:
             write_skipped(folder, self.course.skipped)
             shown = recipe.trainer["log_every_n_steps"], recipe.trainer["enable_progress_bar"]
             callbacks.append(Progress(tracker, self.schedule, *shown))
-        trainer = make_trainer(recipe.trainer, self.schedule.steps, callbacks)
-        # After Lightning's timer, so that it sees a stop coming.
-        trainer.callbacks.append(keeper)  # type: ignore[attr-defined]
+        # After Lightning's timer, so that the keeper sees a stop coming.
+        trainer.callbacks.extend([*callbacks, keeper])  # type: ignore[attr-defined]
         try:
             trainer.fit(
                 self.module,
@@ -172,10 +173,12 @@ class Job:
             torch.distributed.destroy_process_group()
         if keeper.interrupted:
             raise KeyboardInterrupt
-        if keeper.best_step:
-            self.course.notes.append(
-                f"The model kept is from step {keeper.best_step} of {trainer.global_step}."
-            )
+        steps = trainer.global_step
+        kept = f"The model kept is from step {keeper.best_step or steps} of {steps}"
+        early = f", where training stopped short of {self.schedule.steps}"
+        self.course.notes.append(f"{kept}{early * (steps < self.schedule.steps)}.")
+        if tracker:
+            log.info(self.course.notes[-1])
 
     def _adapted(self, network: Any, new_tokens: list[int]) -> Any:
         """Prepare the network in place, and return what saves it."""

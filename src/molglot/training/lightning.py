@@ -14,7 +14,12 @@ import torch
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.strategies import ModelParallelStrategy
 
-from molglot.errors import MolglotError, require_choice, require_count
+from molglot.errors import (
+    MolglotError,
+    require_choice,
+    require_count,
+    require_number,
+)
 from molglot.parallel import exit_with_parent
 
 # The schedule and the callbacks apply these, since a step holds a whole batch.
@@ -33,6 +38,7 @@ _REPLACED = {
     "overfit_batches": "data.limit",
     "limit_val_batches": "data.validation_limit",
     "fast_dev_run": "trainer.max_steps",
+    "gradient_clip_algorithm": "trainer.gradient_clip_val",
     "logger": "logger",
     "enable_checkpointing": "checkpoint_every",
     "default_root_dir": "output_dir",
@@ -54,19 +60,14 @@ def check(settings: Mapping[str, Any]) -> None:
             name,
             [each for each in inspect.signature(pl.Trainer).parameters if each not in _REPLACED],
         )
-    for name in (
-        "accumulate_grad_batches",
-        "log_every_n_steps",
-        "check_val_every_n_epoch",
-        "num_nodes",
-    ):
-        require_count(f"trainer.{name}", settings.get(name))
+    for name in ("accumulate_grad_batches", "log_every_n_steps", "num_nodes"):
+        require_count(f"trainer.{name}", settings[name], unset=False)
+    require_count("trainer.check_val_every_n_epoch", settings["check_val_every_n_epoch"])
+    require_number("trainer.gradient_clip_val", settings["gradient_clip_val"], unset=True)
     require_choice("trainer.strategy", settings["strategy"], ("auto", "ddp", "fsdp"))
 
 
-def make_trainer(
-    settings: Mapping[str, Any], steps: int, callbacks: Sequence[pl.Callback]
-) -> pl.Trainer:
+def make_trainer(settings: Mapping[str, Any], steps: int) -> pl.Trainer:
     options = {name: value for name, value in settings.items() if name not in _APPLIED_BY_US}
     on_gpu = torch.cuda.is_available() and options["accelerator"] != "cpu"
     if options["precision"] == "auto":
@@ -91,7 +92,6 @@ def make_trainer(
             **options,
             max_steps=steps,
             max_epochs=-1,
-            callbacks=list(callbacks),
             logger=False,
             enable_checkpointing=False,
             enable_progress_bar=False,
@@ -106,7 +106,7 @@ def local_ranks(settings: Mapping[str, Any]) -> int:
     if devices in ("auto", -1):
         return max(1, torch.cuda.device_count() * (settings["accelerator"] != "cpu"))
     if not isinstance(devices, list):
-        require_count("trainer.devices", devices)
+        require_count("trainer.devices", devices, unset=False)
     return len(devices) if isinstance(devices, list) else int(devices)
 
 

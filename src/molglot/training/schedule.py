@@ -12,7 +12,12 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from molglot.errors import MolglotError, require_choice, require_count
+from molglot.errors import (
+    MolglotError,
+    require_choice,
+    require_count,
+    require_number,
+)
 from molglot.training.course import Course, Lesson, Stage
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
@@ -29,11 +34,9 @@ class Optimization:
 
     def __post_init__(self) -> None:
         require_choice("optimizer.decay", self.decay, ("linear", "cosine", "none"))
-        for name in ("learning_rate", "weight_decay", "warmup"):
-            if type(getattr(self, name)) not in (int, float) or getattr(self, name) < 0:
-                raise MolglotError(f"optimizer.{name} must be a number of at least 0.")
-        if self.warmup > 1:
-            raise MolglotError("optimizer.warmup is a share of the steps, from 0 to 1.")
+        for name in ("learning_rate", "weight_decay"):
+            require_number(f"optimizer.{name}", getattr(self, name))
+        require_number("optimizer.warmup", self.warmup, most=1)
 
     def rate(self, step: int, steps: int) -> float:
         rising = math.ceil(self.warmup * steps)
@@ -53,9 +56,10 @@ class Schedule:
         batch_size: int,
         seed: int,
         max_steps: int | None,
-        max_epochs: float | None,
+        max_epochs: int | None,
     ) -> None:
         require_count("trainer.max_steps", max_steps)
+        require_count("trainer.max_epochs", max_epochs)
         self._course = course
         self._batch_size = batch_size
         self._seed = seed

@@ -5,7 +5,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
-from molglot.errors import MolglotError, require_choice, require_count
+from molglot.errors import (
+    MolglotError,
+    require_choice,
+    require_count,
+    require_number,
+)
 from molglot.evaluation.benchmark import Benchmark
 from molglot.sources.base import Source
 from molglot.sources.synthesized import Edits, Questions
@@ -37,6 +42,8 @@ class StructureFirst(Data):
         chosen = self.downstreams[self.downstream]
         vars(self).update(source=chosen["source"], tasks={self.downstream: chosen["task"]})
         super().__post_init__()
+        if (self.steps, self.epochs) != (None, None):
+            raise MolglotError("Each stage has its own budget: set data.stages.NAME.steps.")
 
     def closing(self, chosen: OwnBenchmarks | Sequence[Benchmark]) -> list[Benchmark]:
         benchmarks = super().closing(chosen)
@@ -61,6 +68,10 @@ class StructureFirst(Data):
                 without_held_out(source.rows("train"), course.held_out), self.limit, needs_selfies
             )
             self.add_pool(course, name, rows, [make(prompting)])
+        if DOWNSTREAM not in self._stages[-1].weights:
+            course.validation.clear()
+            for make, source in map(self._structure.__getitem__, self._stages[-1].weights):
+                self.add_validation(course, source, make(prompting), needs_selfies)
         return course
 
     @cached_property
@@ -88,10 +99,7 @@ class StructureFirst(Data):
                 require_choice(
                     f"A task in data.stages.{name}.weights", task, (*self._structure, DOWNSTREAM)
                 )
-                if type(weight) not in (int, float) or weight < 0:
-                    raise MolglotError(
-                        f"data.stages.{name}.weights.{task} must be a number of at least 0."
-                    )
+                require_number(f"data.stages.{name}.weights.{task}", weight)
             weights = {task: weight for task, weight in stage["weights"].items() if weight}
             if stage["steps"] and weights:
                 stages.append(Stage(name, weights, stage["steps"]))

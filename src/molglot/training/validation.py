@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -38,14 +39,15 @@ class Validation:
             passes.train()
             rows = score_examples(task, examples, answers)
             metrics = task.summarize(rows).metrics
-            watched.append(metrics[task.headline[0]].value)
+            name = task.watched or task.headline[0]
+            watched.append(fmean(row.score.values.get(name, 0) for row in rows))
             figures |= {
                 f"validation/{task.name}/{m}": metrics[m].value
                 for m in task.headline
                 if m in metrics
             }
             samples += [sample_line(task, row) for row in rows]
-        return sum(watched) / len(watched), figures, samples
+        return fmean(watched), figures, samples
 
     def _answers(self, network: Any, task: Task, examples: list[Example]) -> dict[str, Completion]:
         longest = max(map(len, self._codec.targets([task.target(example) for example in examples])))

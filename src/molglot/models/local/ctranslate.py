@@ -20,7 +20,7 @@ _TOKENS_CHECKED = 12
 def obstacle(network: Any, decoding: Decoding) -> str | None:
     """Why this engine cannot do the job, if it cannot."""
     if find_spec("ctranslate2") is None:
-        return "it is not installed (pip install 'molglot[fast]')"
+        return "it is not installed (it comes with the extra `fast`)"
     if network.config.model_type != "t5":
         return "it is set up for T5 models only"
     if decoding.temperature or decoding.constrain:

@@ -35,8 +35,6 @@ _worker: "LocalGenerator"
 
 class LocalGenerator:
     def __init__(self, spec: LocalModel, decoding: Decoding, device_index: int = 0) -> None:
-        if decoding.precision == "int8" and decoding.engine != "ctranslate2":
-            raise MolglotError("decoding.precision=int8 needs decoding.engine=ctranslate2.")
         if torch.cuda.is_available() and decoding.devices > torch.cuda.device_count():
             raise MolglotError(
                 f"decoding.devices is past this machine's {torch.cuda.device_count()} GPUs."

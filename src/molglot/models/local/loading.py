@@ -43,6 +43,10 @@ def load(spec: LocalModel) -> tuple[Any, Any]:
 def load_tokenizer(spec: LocalModel, texts: Iterable[str] = ()) -> Any:
     """A new model's tokenizer is built for `texts`."""
     location = spec.weights or _base(spec)
+    if location and not spec.weights and _is_adapter(location):
+        raise MolglotError(
+            f"{location} is an adapter. Use run=RUN, or merge it with molglot export."
+        )
     if location is None:
         return atom_level_tokenizer(texts)
     with _explained(location):

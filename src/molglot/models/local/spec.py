@@ -4,7 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from molglot.errors import MolglotError, require_choice, require_count
+from molglot.errors import (
+    MolglotError,
+    require_choice,
+    require_count,
+    require_number,
+)
 from molglot.models.protocols import Decoding, Embedder, Generator, Library, Model
 from molglot.tasks.base import Prompting
 
@@ -31,7 +36,10 @@ class LocalModel(Model):
     def __post_init__(self) -> None:
         require_choice("model.kind", self.kind, ("seq2seq", "causal", "encoder"))
         for name in ("max_input_tokens", "max_target_tokens", "beams"):
-            require_count(f"model.{name}", getattr(self, name))
+            require_count(f"model.{name}", getattr(self, name), unset=False)
+        require_number("model.dropout", self.dropout, most=1, unset=True)
+        if self.name_or_path and self.scratch:
+            raise MolglotError("model=tiny starts from scratch. Load a model with model=seq2seq.")
         if not (self.name_or_path or self.scratch):
             raise MolglotError("This preset needs a Hub id or a folder: model.name_or_path=NAME.")
 

@@ -38,7 +38,7 @@ class MassSpecGym(Source):
         return path
 
     def read(self, file: Path, first_row: int) -> tuple[list[tuple[int, Example]], Rows, int]:
-        spectra = read_spectra(file, self._named, self.max_peaks)
+        spectra = read_spectra(file, self.named, self.max_peaks)
         lined = list(zip(spectra.lines, spectra.examples, strict=True))
         unknown = [
             Skipped(line, "no structure") for line, each in lined if "smiles" not in each.inputs

@@ -32,7 +32,7 @@ optimizer:
 invariance:
   _target_: molglot.training.invariance.Invariance
   weight: 0.0
-  temperature: 0.02
+  temperature: 0.5
   rewrites: [canonical, hydrogen, kekule, cycles, random]
   near_misses: 0
 

@@ -6,11 +6,10 @@ defaults:
   - override /data: molecules
   - _self_
 
-batch_size: 12
+batch_size: 32
 data:
-  steps: 1500
+  steps: 400
   remove_overlap: true
 invariance:
   weight: 1.0
-  near_misses: 2
-  rewrites: [canonical, hydrogen, kekule]
+  near_misses: 1

@@ -18,13 +18,16 @@ from molglot.errors import (
     require_number,
 )
 
+#: A squared distance, as a share of the batch's mean, below which nothing is gained.
+_CLOSE_ENOUGH = 1e-4
+
 
 @dataclass(frozen=True)
 class Invariance:
     """`near_misses` is how many look-alike molecules join the batch for each of its own."""
 
     weight: float = 0.0
-    temperature: float = 0.02
+    temperature: float = 0.5
     rewrites: Sequence[str] = REWRITES
     near_misses: int = 0
 
@@ -61,14 +64,16 @@ class Invariance:
     def loss(self, vectors: torch.Tensor) -> torch.Tensor:
         """Each view must pick its partner from the other side's, by L2 distance as AMORE does.
 
-        Distances are taken relative to the batch's spread, so one temperature suits any model.
+        The logits are logarithms of distances, because a rank depends on their ratios alone. Plain
+        distances stop pulling once the batch is told apart, long before look-alikes are.
         """
         with torch.autocast(vectors.device.type, enabled=False):
             centred = vectors - vectors.mean(dim=0)
             own, rewritten = centred[::2], centred[1::2]
             lengths = centred.square().sum(dim=1)
             distances = lengths[::2, None] + lengths[None, 1::2] - 2 * own @ rewritten.T
-            logits = -distances / (self.temperature * 2 * lengths.mean() + 1e-12)
+            relative = distances.clamp(min=0) / (2 * lengths.mean() + 1e-12)
+            logits = -(relative + _CLOSE_ENOUGH).log() / self.temperature
             partners = torch.arange(len(own), device=vectors.device)
             entropy = torch.nn.functional.cross_entropy
             return (entropy(logits, partners) + entropy(logits.T, partners)) / 2

@@ -124,6 +124,7 @@ class Job:
             tokens=recipe.token_budget,
             clip=limits["gradient_clip_val"],
             recompute=recipe.gradient_checkpointing,
+            from_scratch=spec.name_or_path is None,
             data_digest=audit.digest,
         )
         self._validation = (

@@ -19,8 +19,8 @@ from molglot.training.schedule import Optimization, Schedule
 from molglot.training.steps import Step
 
 CHECKPOINT_FORMAT = 1
-#: A few new embeddings start far from where they must end, and would otherwise lag.
-NEW_TOKEN_RATE_FACTOR = 10
+#: New embeddings are large, and start far from where they must end. They would otherwise lag.
+NEW_EMBEDDING_RATE_FACTOR = 10
 
 
 class FineTuning(pl.LightningModule):
@@ -37,6 +37,7 @@ class FineTuning(pl.LightningModule):
         tokens: int | None = None,
         clip: float | None = None,
         recompute: bool = False,
+        from_scratch: bool = False,
         data_digest: str = "",
     ) -> None:
         super().__init__()
@@ -50,6 +51,7 @@ class FineTuning(pl.LightningModule):
         self._tokens = tokens
         self._clip = clip
         self._recompute = recompute
+        self._from_scratch = from_scratch
         self._data_digest = data_digest
 
     def configure_model(self) -> None:
@@ -60,14 +62,15 @@ class FineTuning(pl.LightningModule):
         groups = defaultdict(list)
         for name, parameter in self.named_parameters():
             if parameter.requires_grad:
-                new_token = "trainable_tokens" in name
-                groups[new_token, parameter.ndim > 1 and not new_token].append(parameter)
+                table = isinstance(self.get_submodule(name.rpartition(".")[0]), torch.nn.Embedding)
+                new = "trainable_tokens" in name or (table and self._from_scratch)
+                groups[new, parameter.ndim > 1 and not new].append(parameter)
         decay = self._optimization.weight_decay
         return torch.optim.AdamW(
             [
                 {
                     "params": members,
-                    "factor": NEW_TOKEN_RATE_FACTOR if new else 1,
+                    "factor": NEW_EMBEDDING_RATE_FACTOR if new else 1,
                     "weight_decay": decay * decays,
                 }
                 for (new, decays), members in groups.items()

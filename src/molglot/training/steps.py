@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -150,7 +151,8 @@ def vocabulary_texts(course: Course, invariance: Invariance, notation: str) -> I
             for kind in (
                 {"canonical", "hydrogen"} & set(invariance.rewrites) if notation == "smiles" else ()
             ):
-                yield rewrite(molecule_of(lesson), kind).text
+                with suppress(InvalidMolecule):
+                    yield rewrite(molecule_of(lesson), kind).text
 
 
 def _as_is(step: Any) -> Any:

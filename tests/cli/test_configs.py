@@ -19,6 +19,8 @@ NEEDS = {
     **dict.fromkeys(
         ("model=seq2seq", "model=causal", "model=encoder", "model=api"), "model.name_or_path=x"
     ),
+    "data=custom": "data.task=molglot.tasks.captioning.Captioning",
+    "benchmark=custom": "benchmark.task=molglot.tasks.captioning.Captioning",
     "data=molecules": "invariance.weight=1",
 }
 

@@ -72,6 +72,8 @@ def answers(
         )
     name = task_name or run.tasks[0]
     require_choice("--task", name, run.tasks)
+    if run.settings["data"] == "custom":
+        raise MolglotError("predict knows only molglot's own tasks. Use evaluate benchmark=custom.")
     config = compose("evaluate", [f"benchmark={name}"]).config["benchmark"]["task"]
     apply_prompt_options(config, run.prompt_options, ())
     model = run.trained_model()

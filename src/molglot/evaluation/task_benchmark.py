@@ -48,12 +48,15 @@ class Exam:
 @dataclass(frozen=True, kw_only=True)
 class TaskBenchmark(Benchmark):
     task: Callable[..., Task]
+    name: str = ""
     prompts: str | None = None
     structure_first: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.rewrites and self.task(Prompting()).reference_field == "smiles":
+        task = self.task(Prompting())
+        vars(self).update(name=self.name or task.name)
+        if self.rewrites and task.reference_field == "smiles":
             raise MolglotError(f"benchmark.rewrites: {self.name} shows no molecule to rewrite.")
 
     def run(self, setup: Setup) -> Result:

@@ -35,7 +35,6 @@ class OwnBenchmarks:
 
     def of(self, task: TaskMaker, source: Source, limit: int | None) -> Benchmark:
         return TaskBenchmark(
-            name=task(Prompting()).name,
             source=source if self.path is None else source.at(self.path, self.columns),
             split=self.split or ("test" if self.path is None else None),
             limit=self.limit or limit,

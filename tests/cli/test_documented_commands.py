@@ -50,7 +50,6 @@ def folder(tmp_path_factory):
     peaks = [(smiles, "31.02,45.03", "1,5") for smiles in CAPTIONS]
     write_table(folder / "spectra.tsv", ("smiles", "mzs", "intensities"), peaks)
     (folder / "molecules.smi").write_text("\n".join(CAPTIONS))
-    write_lines(folder / "answers.jsonl", [{"id": i, "output": "C("} for i in range(40)])
     (folder / "ring_count.py").write_text(blocks(CHECKOUT / "docs" / "adding-a-task.md")[0][1])
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
@@ -82,6 +81,7 @@ def shrunk(command, arguments, output):
     benchmark = config["benchmark"]
     if invocation.choices["benchmark"] not in ("own", "none"):
         kept += [f"benchmark.path={toy_file(benchmark) if 'source' in benchmark else 'hub'}"]
+        kept += ["benchmark.split=test"] * (command == "train")
     if "fcd" in benchmark:
         kept += ["benchmark.fcd=false"]
     if command == "train":
@@ -91,10 +91,10 @@ def shrunk(command, arguments, output):
             data = data["downstreams"][data["downstream"]]
         return [*kept, *SMALL, f"data.path={toy_file(data)}", "trainer.max_steps=2"]
     if config["predictions"]:
-        rows = [
-            {"id": f"{name}/0", "output": "?"} for name in ("recognition", "editing", "generation")
-        ]
-        saved = write_lines(output / "saved.jsonl", [*rows, {"id": "1", "output": "?"}])
+        names = (*benchmark.get("_parts", ()), invocation.choices["benchmark"])
+        saved = write_lines(
+            output / "saved.jsonl", [{"id": f"{n}/0", "output": "?"} for n in names]
+        )
         return [*kept, f"predictions={saved}"]
     if config["run"]:
         return [*kept, "run=RUN"]

@@ -1,6 +1,7 @@
 """Checking, before training, that every lesson survives the tokenizer and fits the model."""
 
 import re
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -24,7 +25,9 @@ class Audit:
         self._course = course
         distinct = {id(lesson.example): lesson for lesson in course.lessons() if lesson.task}
         self._lessons = list(distinct.values())
-        self.digest = digest(self._texts(self._lessons))
+        # A checksum of each text is enough to see a change, and far quicker than hashing them all.
+        encoded = (text.encode(errors="surrogatepass") for text in self._texts(self._lessons))
+        self.digest = digest([str(list(map(zlib.crc32, encoded)))])
 
     def characters(self) -> list[str]:
         """Those beyond ASCII."""

@@ -25,6 +25,7 @@ MOLECULES = {
     "stereo": "C/C=C\\[C@@H](N)C#N",
     "written hydrogens": "[H]/N=C(/C)[C@@]([H])(O)[SiH3]",
     "imine hydrogen last": "C/C(O)=N/[H]",
+    "steroid": "CC(=O)[C@]1(CC[C@@H]2[C@@]1(C[C@@H]([C@]3([C@H]2CCC4=CC(=O)CC[C@@]43C)F)O)C)O",
     "two-digit label": "C%11CC%11",
     "double bond at a ring's end": "C1CCCC=1",
 }

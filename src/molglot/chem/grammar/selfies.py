@@ -198,16 +198,13 @@ class SelfiesState(NamedTuple):
         reachable = list(self._reachable())
         live = {atom: bonds for atom, bonds, _ in reachable}
         # Each neighbour but the last takes a branch of three symbols. Other bonds are unsaturation.
-        cramped = sum(
-            max(0, bonds - (symbols + 2) // 3)
-            for atom, bonds, symbols in reachable
-            if atom in self.exact
-        )
+        # They are not summed over atoms, since one ring bond can serve two.
+        cramped = [n - (symbols + 2) // 3 for atom, n, symbols in reachable if atom in self.exact]
         atoms, linking, ports = sum(stock), sum(stock[1:]), sum(live.values())
         unfilled = sum(self.free[atom] - live.get(atom, 0) for atom in self.exact)
         # The bonds that live and new atoms have left once each new atom is attached.
         active = ports + stock[1] * 2 + stock[2] * 3 + stock[3] * 4 + stock[0] - 2 * atoms
-        if (atoms and not ports) or not max(unfilled, cramped) <= unsaturation <= active:
+        if (atoms and not ports) or not max([unfilled, *cramped]) <= unsaturation <= active:
             return False
         if linking or not unsaturation:
             return 2 * unsaturation <= active + sum(self.free) - ports

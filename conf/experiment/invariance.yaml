@@ -6,10 +6,15 @@ defaults:
   - override /data: molecules
   - _self_
 
-batch_size: 32
+batch_size: 64
+model:
+  # For model=tiny. Many steps of a narrow encoder beat a few of a wide one.
+  scratch: {d_model: 64, d_ff: 128, d_kv: 16, num_layers: 2, num_decoder_layers: 1}
+optimizer:
+  learning_rate: 3e-3
 data:
-  steps: 400
+  steps: 700
   remove_overlap: true
 invariance:
   weight: 1.0
-  near_misses: 1
+  rewrites: [canonical, hydrogen, kekule, cycles]

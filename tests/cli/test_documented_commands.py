@@ -5,7 +5,7 @@ import shlex
 from functools import cache
 
 import pytest
-from toys import CAPTIONS, CHECKOUT, SMALL, read_lines, write_lines, write_table
+from toys import BARE, CAPTIONS, CHECKOUT, SMALL, read_lines, write_lines, write_table
 
 import molglot
 from molglot.cli.configs import compose
@@ -49,6 +49,7 @@ def folder(tmp_path_factory):
     )
     peaks = [(smiles, "31.02,45.03", "1,5") for smiles in CAPTIONS]
     write_table(folder / "spectra.tsv", ("smiles", "mzs", "intensities"), peaks)
+    (folder / "unknowns.mgf").write_text("BEGIN IONS\nFORMULA=C2H6O\n31.02 1\nEND IONS\n")
     (folder / "molecules.smi").write_text("\n".join(CAPTIONS))
     (folder / "ring_count.py").write_text(blocks(CHECKOUT / "docs" / "adding-a-task.md")[0][1])
     with pytest.MonkeyPatch.context() as patch:
@@ -113,9 +114,10 @@ def test_a_documented_command_runs(line, folder, tmp_path, monkeypatch, capsys):
     command, *arguments = shlex.split(line, comments=True)
     if command in ("train", "evaluate"):
         arguments = shrunk(command, arguments, tmp_path)
-    elif command == "predict":
-        arguments = ["RUN", "CCO"] if arguments[0] == "RUN" and "." in arguments[1] else arguments
-    else:
+    elif command == "predict" and "unknowns.mgf" in arguments:
+        given = ("data=massspecgym", "data.path=spectra.tsv", "trainer.max_steps=1")
+        arguments[0] = str(molglot.train(*SMALL, *BARE, *given, f"output_dir={tmp_path}"))
+    elif command != "predict":
         place = arguments.index("-o")
         given = ["RUN"] if command != "synthesize" else [arguments[0], "molecules.smi"]
         arguments = [*given, "-o", str(tmp_path / arguments[place + 1].split("/")[-1])]

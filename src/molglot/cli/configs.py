@@ -52,9 +52,11 @@ def run_command(name: str, arguments: Sequence[str], job: Callable[[Invocation],
     @hydra.main(str(CONF), name, version_base="1.3")
     def task(config: DictConfig) -> None:
         show_log()  # On a cluster this is a new process.
-        invocation = _invocation(config, HydraConfig.get())
+        runtime = HydraConfig.get()
         # In a sweep Hydra must see a job's error, to name that job and go on to the next.
-        with nullcontext() if invocation.sweep else as_command():
+        with nullcontext() if runtime.mode == RunMode.MULTIRUN else as_command():
+            with _explained(name):
+                invocation = _invocation(config, runtime)
             job(invocation)
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then leaves errors to us.
@@ -96,6 +98,8 @@ def _invocation(config: DictConfig, runtime: Any) -> Invocation:
         for group, choice in runtime.runtime.choices.items()
         if "/" not in group and choice
     }
+    if choices.get("model") == "tiny" and plain["model"]["name_or_path"]:
+        raise MolglotError("model=tiny starts from scratch. Load a model with model=seq2seq.")
     overridden = tuple(each.lstrip("+~").split("=")[0] for each in runtime.overrides.task)
     return Invocation(plain, choices, overridden, sweep)
 

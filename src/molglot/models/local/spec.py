@@ -38,8 +38,6 @@ class LocalModel(Model):
         for name in ("max_input_tokens", "max_target_tokens", "beams"):
             require_count(f"model.{name}", getattr(self, name), unset=False)
         require_number("model.dropout", self.dropout, most=1, unset=True)
-        if self.name_or_path and self.scratch:
-            raise MolglotError("model=tiny starts from scratch. Load a model with model=seq2seq.")
         if not (self.name_or_path or self.scratch):
             raise MolglotError("This preset needs a Hub id or a folder: model.name_or_path=NAME.")
 

@@ -34,7 +34,6 @@ invariance:
   weight: 0.0
   temperature: 0.5
   rewrites: [canonical, hydrogen, kekule, cycles, random]
-  near_misses: 0
 
 make:
   _target_: molglot.training.job.Recipe

@@ -8,7 +8,6 @@ import pytest
 from rdkit import Chem
 
 import molglot
-from molglot.chem.near_misses import near_miss
 from molglot.chem.parsing import inchi, parse
 from molglot.chem.rewrites import REWRITES, heavy_atoms, rewrite
 
@@ -70,11 +69,3 @@ def test_the_seed_alone_decides():
 def test_an_invalid_smiles_is_named():
     with pytest.raises(molglot.MolglotError, match="C1CC"):
         molglot.rewrite("C1CC", "canonical")
-
-
-def test_near_misses_are_valid_and_nearly_always_other_molecules():
-    generator = random.Random(0)
-    smiles = "CC(C)C[C@H](N)C(=O)OC/C=C/c1ccccc1"
-    others = [inchi(parse(near_miss(smiles, generator))) for _ in range(100)]
-    assert others.count(inchi(parse(smiles))) < 15
-    assert len(set(others)) > 25

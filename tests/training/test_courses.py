@@ -179,14 +179,6 @@ def test_synthesized_files_are_training_data_and_benchmarks(
     assert results[benchmark]["n"] == len(file.read_text().splitlines()) > 30
 
 
-def test_a_held_out_molecule_is_no_near_miss(captions):
-    made = job("experiment=invariance", *SMALL, f"data.path={captions}", "invariance.near_misses=6")
-    views = [ids for step in range(10) for ids in made.steps[step].views]
-    seen = set(skeleton_keys(made.codec.decode(views)))
-    assert len(seen) > len(CAPTIONS)
-    assert not seen & made.course.held_out
-
-
 def test_an_editing_test_sets_products_are_held_out(structure_first, tmp_path):
     rows = [("CCCCCC", "Change it.", smiles) for smiles in list(CAPTIONS)[:9]]
     header = ("original_smiles", "edit_instructions", "edited_smiles")

@@ -1,20 +1,18 @@
 """A contrastive loss that pulls a molecule's spellings together, and other molecules apart."""
 
 import random
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 import torch
 
-from molglot.chem.near_misses import near_miss
 from molglot.chem.notation import render
-from molglot.chem.parsing import InvalidMolecule, canonical, parse, skeleton_key
+from molglot.chem.parsing import InvalidMolecule, canonical, parse
 from molglot.chem.rewrites import REWRITES, rewrite
 from molglot.errors import (
     MolglotError,
     require_choices,
-    require_count,
     require_number,
 )
 
@@ -24,41 +22,26 @@ _CLOSE_ENOUGH = 1e-4
 
 @dataclass(frozen=True)
 class Invariance:
-    """`near_misses` is how many look-alike molecules join the batch for each of its own."""
-
     weight: float = 0.0
     temperature: float = 0.5
     rewrites: Sequence[str] = REWRITES
-    near_misses: int = 0
 
     def __post_init__(self) -> None:
-        require_count("invariance.near_misses", self.near_misses, least=0, unset=False)
         require_choices("invariance.rewrites", self.rewrites, REWRITES)
         for name in ("weight", "temperature"):
             require_number(f"invariance.{name}", getattr(self, name))
         if not (self.temperature and self.rewrites):
             raise MolglotError("invariance needs a temperature above 0, and a rewrite.")
 
-    def views(
-        self, molecules: Sequence[str], notation: str, held_out: Collection[str], seed: str
-    ) -> list[str]:
+    def views(self, molecules: Sequence[str], notation: str, seed: str) -> list[str]:
         """Two texts for each distinct molecule: its own spelling, then a rewrite."""
         generator = random.Random(seed)
         pairs: dict[str, tuple[str, str]] = {}
-        for original in molecules:
-            # Look-alikes share the rewrite, so that its style gives none of them away.
-            kind, family = generator.choice(self.rewrites), [original]
-            for _ in range(self.near_misses):
-                other = near_miss(generator.choice(family), generator)
-                if other and skeleton_key(parse(other)) not in held_out:
-                    family.append(other)
-            for smiles in family:
-                with suppress(InvalidMolecule):
-                    texts = (
-                        render(smiles, notation),
-                        render(rewrite(smiles, kind, seed).text, notation),
-                    )
-                    pairs.setdefault(canonical(parse(smiles)), texts)
+        for smiles in molecules:
+            with suppress(InvalidMolecule):
+                rewritten = rewrite(smiles, generator.choice(self.rewrites), seed).text
+                texts = render(smiles, notation), render(rewritten, notation)
+                pairs.setdefault(canonical(parse(smiles)), texts)
         return [text for pair in pairs.values() for text in pair]
 
     def loss(self, vectors: torch.Tensor) -> torch.Tensor:

@@ -107,7 +107,6 @@ class Job:
             None if limits["max_epochs"] == -1 else limits["max_epochs"],
         )
         self.steps = Steps(
-            self.course,
             self.schedule,
             self.codec,
             recipe.invariance,

@@ -39,7 +39,6 @@ class Step:
 class Steps(pl.LightningDataModule, Dataset[Step]):
     def __init__(
         self,
-        course: Course,
         schedule: Schedule,
         codec: Codec,
         invariance: Invariance,
@@ -48,7 +47,6 @@ class Steps(pl.LightningDataModule, Dataset[Step]):
         workers: int,
     ) -> None:
         super().__init__()
-        self._held_out = course.held_out
         self._schedule = schedule
         self._codec = codec
         self._invariance = invariance
@@ -83,9 +81,7 @@ class Steps(pl.LightningDataModule, Dataset[Step]):
             step.pairs.append(pair)
         if self._invariance.weight:
             molecules = [molecule_of(lesson) for lesson, _ in drawn]
-            texts = self._invariance.views(
-                molecules, self._notation, self._held_out, f"{self._seed}:{number}"
-            )
+            texts = self._invariance.views(molecules, self._notation, f"{self._seed}:{number}")
             step.views = [self._codec.cut(ids, chat=False) for ids in self._codec.texts(texts)]
         return step
 

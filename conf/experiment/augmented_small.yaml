@@ -7,10 +7,11 @@ defaults:
   - override /data: augmented
   - _self_
 
+model:
+  max_input_tokens: 160
+  max_target_tokens: 160
 data:
-  steps: 300
+  steps: 500
 benchmark:
   limit: 200
   rewrites: [canonical, hydrogen, kekule]
-decoding:
-  max_new_tokens: 160

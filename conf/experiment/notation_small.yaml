@@ -8,11 +8,14 @@ defaults:
   - _self_
 
 encodable_only: true
+model:
+  max_input_tokens: 160
 data:
   direction: text_to_molecule
-  steps: 300
+  steps: 500
 benchmark:
   limit: 200
   fcd: false
 decoding:
-  max_new_tokens: 256
+  max_new_tokens: 160
+  temperature: 0.5  # so small a model repeats itself when greedy

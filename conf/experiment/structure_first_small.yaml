@@ -1,5 +1,5 @@
 # @package _global_
-# Compare with: -m data.stages.structure.steps=0,300 seed=0,1,2
+# Compare with: -m data.stages.structure.steps=0,600 seed=0,1,2
 defaults:
   - _small
   - override /model: tiny
@@ -9,11 +9,14 @@ defaults:
 
 data:
   downstream: bace
+  subtasks: [halogen_atoms, benzene, pyridine, thiophene, furan, amide]
+  locate: false
   stages:
     structure:
-      steps: 300
+      steps: 600
+      weights: {description: 1, generation: 6, recognition: 8, editing: 1}
     downstream:
-      steps: 200
+      steps: 300
       weights: {downstream: 1, generation: 0, recognition: 0, editing: 0}
 benchmark:
   rewrites: []

@@ -62,18 +62,13 @@ class FineTuning(pl.LightningModule):
         groups = defaultdict(list)
         for name, parameter in self.named_parameters():
             if parameter.requires_grad:
-                table = isinstance(self.get_submodule(name.rpartition(".")[0]), torch.nn.Embedding)
-                new = "trainable_tokens" in name or (table and self._from_scratch)
-                groups[new, parameter.ndim > 1 and not new].append(parameter)
-        decay = self._optimization.weight_decay
+                factor = self._rate_factor(name)
+                decays = parameter.ndim > 1 and factor != NEW_EMBEDDING_RATE_FACTOR
+                groups[factor, decays * self._optimization.weight_decay].append(parameter)
         return torch.optim.AdamW(
             [
-                {
-                    "params": members,
-                    "factor": NEW_EMBEDDING_RATE_FACTOR if new else 1,
-                    "weight_decay": decay * decays,
-                }
-                for (new, decays), members in groups.items()
+                {"params": members, "factor": factor, "weight_decay": decay}
+                for (factor, decay), members in groups.items()
             ],
             fused=self.device.type in ("cpu", "cuda") and self.trainer.precision != "16-mixed",
         )
@@ -135,6 +130,17 @@ class FineTuning(pl.LightningModule):
             raise MolglotError(
                 "The training data has changed since the checkpoint, so the run cannot resume."
             )
+
+    def _rate_factor(self, name: str) -> float:
+        owner = self.get_submodule(name.rpartition(".")[0])
+        if "trainable_tokens" in name or (
+            self._from_scratch and isinstance(owner, torch.nn.Embedding)
+        ):
+            return NEW_EMBEDDING_RATE_FACTOR
+        if self._from_scratch and name.endswith(".q.weight"):
+            # T5 scales attention by starting these small, which Adam's full steps would soon undo.
+            return float(self.passes.network.config.d_kv**-0.5)
+        return 1
 
     def _task_gradients(self, step: Step) -> dict[str, float]:
         pairs = step.pairs

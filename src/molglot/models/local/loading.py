@@ -10,6 +10,7 @@ import transformers
 
 from molglot.cache import digest, file_digest
 from molglot.errors import MolglotError
+from molglot.models.local.scratch import new_t5
 from molglot.models.local.spec import LocalModel
 from molglot.models.local.vocabulary import atom_level_tokenizer
 
@@ -68,14 +69,7 @@ def load_network(spec: LocalModel, tokenizer: Any, seed: int = 0) -> Any:
     """The network in float32, without any adapter."""
     location = spec.weights if spec.weights and not _is_adapter(spec.weights) else _base(spec)
     if location is None:
-        torch.manual_seed(seed)
-        config = transformers.T5Config(
-            vocab_size=len(tokenizer),
-            decoder_start_token_id=0,
-            dropout_rate=spec.dropout or 0.0,
-            **(spec.scratch or {}),
-        )
-        return transformers.T5ForConditionalGeneration(config)
+        return new_t5(spec.scratch or {}, len(tokenizer), spec.dropout or 0.0, seed)
     options = _hub_options(spec, location)
     with _explained(location):
         config = transformers.AutoConfig.from_pretrained(location, **options)

@@ -7,5 +7,7 @@ defaults:
   - _self_
 
 batch_size: 32
+model:
+  beams: 5  # as in the paper
 data:
   steps: 33000  # ten epochs of the augmented set, and as many steps for the plain one

@@ -25,10 +25,13 @@ from molglot.cli.building import build
 from molglot.cli.configs import compose
 from molglot.files import write_json_lines
 from molglot.models.local.loading import best_device, load_network
+from molglot.records import Example
 from molglot.sources.splits import sample
 from molglot.training.job import Job, Recipe
 
 BATCH = 16
+#: Trainer groups by length within this many batches.
+GROUPED_BATCHES = 50
 CAUSAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
@@ -48,7 +51,7 @@ def molglot(overrides: list[str]) -> float:
     return len(pairs) / (marks[-1] - marks[0])
 
 
-def trainer(overrides: list[str], sampling: str) -> float:
+def trainer(overrides: list[str], grouped: bool) -> float:
     recipe, job, pairs = prepared(overrides)
     tokenizer, causal = job.codec.tokenizer, job.codec.causal
     del job
@@ -61,6 +64,8 @@ def trainer(overrides: list[str], sampling: str) -> float:
         else {"input_ids": prompt, "labels": target}
         for _, prompt, target in pairs
     ]
+    if grouped:
+        rows.sort(key=lambda row: -len(row["input_ids"]))
     marks: list[float] = []
 
     class Clock(transformers.TrainerCallback):
@@ -74,7 +79,7 @@ def trainer(overrides: list[str], sampling: str) -> float:
             folder,
             per_device_train_batch_size=BATCH,
             num_train_epochs=1,
-            train_sampling_strategy=sampling,
+            train_sampling_strategy="sequential" if grouped else "random",
             bf16=torch.cuda.is_available(),
             save_strategy="no",
             report_to=[],
@@ -123,43 +128,61 @@ def with_peak(work: Any) -> tuple[float, float]:
     ) / 2**30
 
 
+def grouped_sample(count: int) -> list[Example]:
+    """Evenly spaced batches of a length-grouped epoch. Trainer would not group so few rows."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    rows = sample(chebi20("train"), GROUPED_BATCHES * BATCH, seed=0)
+    rows.sort(key=lambda row: len(tokenizer.tokenize(row.inputs["smiles"])))
+    batches = count // BATCH
+    starts = [int((n + 0.5) * GROUPED_BATCHES / batches) * BATCH for n in range(batches)]
+    return [row for start in starts for row in rows[start : start + BATCH]]
+
+
+def one_epoch_of(rows: list[Example], folder: Path) -> list[str]:
+    for split in ("train", "validation", "test"):
+        kept = rows if split == "train" else rows[:1]
+        write_json_lines(folder / f"{split}.jsonl", (row.inputs for row in kept))
+    return ["data=chebi20", f"data.path={folder}", "data.epochs=1", "data.validation_limit=0"]
+
+
 def main() -> None:
-    parser = arguments(__doc__, examples=64)
+    parser = arguments(__doc__, examples=48)
     parser.add_argument("--dropout", type=float, default=0.0)
     parser.add_argument("--causal", action="store_true", help=f"train {CAUSAL_MODEL}")
-    parser.add_argument("--brief", action="store_true", help="only the first peer")
     options = parser.parse_args()
+    model = [
+        f"model={'causal' if options.causal else 'seq2seq'}",
+        f"model.name_or_path={CAUSAL_MODEL if options.causal else MODEL}",
+        *(f"model.dropout={options.dropout}", f"batch_size={BATCH}"),
+    ]
+    in_full = not (options.causal or options.dropout)
     peaks: dict[str, float] = {}
+    # Workers fork from a server that has done the slow imports, and nothing else.
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["molglot.training.job", "transformers.trainer_seq2seq"])
 
     def alone(name: str, work: Any) -> float:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        with ProcessPoolExecutor(1, context) as pool:
             result, peak = pool.submit(with_peak, work).result()
         peaks[name] = max(peaks.get(name, 0), round(peak, 2))
         return result
 
     with tempfile.TemporaryDirectory() as folder:
-        for split, count in (("train", options.examples), ("validation", 1), ("test", 1)):
-            rows = sample(chebi20(split), count, seed=0)
-            write_json_lines(Path(folder, f"{split}.jsonl"), (row.inputs for row in rows))
-        overrides = [
-            f"model={'causal' if options.causal else 'seq2seq'}",
-            f"model.name_or_path={CAUSAL_MODEL if options.causal else MODEL}",
-            *("data=chebi20", f"data.path={folder}", "data.epochs=1", "data.validation_limit=0"),
-            *(f"model.dropout={options.dropout}", f"batch_size={BATCH}"),
-        ]
-        works = {
-            "molglot": partial(molglot, overrides),
-            "trainer": partial(trainer, overrides, "random"),
-        }
-        if not options.brief:
-            works["trainer_grouped"] = partial(trainer, overrides, "group_by_length")
-        rates = in_turn(
-            {name: partial(alone, name, work) for name, work in works.items()}, options.rounds
+        drawn = model + one_epoch_of(
+            sample(chebi20("train"), options.examples, 0), Path(folder, "a")
         )
+        works = {"molglot": partial(molglot, drawn), "trainer": partial(trainer, drawn, False)}
+        if in_full:
+            alike = model + one_epoch_of(grouped_sample(options.examples), Path(folder, "b"))
+            works["molglot_on_grouped_rows"] = partial(molglot, alike)
+            works["trainer_grouped"] = partial(trainer, alike, True)
+        rates = in_turn({n: partial(alone, n, work) for n, work in works.items()}, options.rounds)
         figures = {"speedup": ratio(rates, "molglot", "trainer")}
-        if not options.brief:
-            achieved = statistics.median(rates["molglot"]) * needed_operations(overrides)
-            figures["speedup_over_grouped"] = ratio(rates, "molglot", "trainer_grouped")
+        if in_full:
+            achieved = statistics.median(rates["molglot"]) * needed_operations(drawn)
+            figures["speedup_over_grouped"] = ratio(
+                rates, "molglot_on_grouped_rows", "trainer_grouped"
+            )
             figures["share_of_product_rate"] = round(achieved / product_rate(), 2)
     conclude(rates, **figures, peak_gib=peaks)
 

@@ -11,7 +11,7 @@ model:
   max_input_tokens: 160
   max_target_tokens: 160
 data:
-  steps: 500
+  steps: 400
 benchmark:
-  limit: 200
+  limit: 150
   rewrites: [canonical, hydrogen, kekule]

@@ -50,7 +50,9 @@ def folder(tmp_path_factory):
     peaks = [(smiles, "31.02,45.03", "1,5") for smiles in CAPTIONS]
     write_table(folder / "spectra.tsv", ("smiles", "mzs", "intensities"), peaks)
     (folder / "unknowns.mgf").write_text("BEGIN IONS\nFORMULA=C2H6O\n31.02 1\nEND IONS\n")
-    (folder / "molecules.smi").write_text("\n".join(CAPTIONS))
+    # Balanced questions need held-out molecules whose counts differ.
+    halides = [f"{'C(F)' * count}{ring}" for count in (1, 2) for ring in rings]
+    (folder / "molecules.smi").write_text("\n".join([*CAPTIONS, *halides]))
     (folder / "ring_count.py").write_text(blocks(CHECKOUT / "docs" / "adding-a-task.md")[0][1])
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)

@@ -126,7 +126,8 @@ def test_a_time_out_is_flagged_and_never_flatters():
 def test_myopic_distances_are_those_of_the_published_package():
     package = pytest.importorskip("myopic_mces")
     pairs = [("CCO", "CCN"), ("Cc1ccccc1O", "c1ccncc1"), ("OC(=O)CCN", "CC(=O)OC"), (TAXOL, "CCO")]
-    options = {"threshold": 15, "always_stronger_bound": True, "solver_options": {"msg": False}}
+    solver = {"msg": False, "path": pytest.importorskip("pulp").PULP_CBC_CMD.pulp_cbc_path}
+    options = {"threshold": 15, "always_stronger_bound": True, "solver_options": solver}
     expected = [package.MCES(*pair, **options)[1] for pair in pairs]
     found = myopic_distances([(reference, (each,)) for reference, each in pairs], 60)
     assert found == [(each, each, False) for each in expected]

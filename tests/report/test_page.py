@@ -26,7 +26,7 @@ def test_published_figures_stand_only_beside_their_own_data(result, published, s
         ("captioning", "ChEBI-20", "MolT5-base", "hydrogen/meteor", "0.329"),
         ("text_to_molecule", "ChEBI-20", "MolT5-base", "morgan", "0.6020"),
         ("amore", "ChEBI-20", "Text+Chem T5-augm", "kekule/acc1", "0.7709"),
-        ("recognition", "MolLangBench", "GPT-5", "localization", "0.862"),
+        ("recognition", "MolLangBench", "GPT-5", "paper_localization", "0.862"),
         ("editing", "MolLangBench", "GPT-5", "accuracy", "0.855"),
         ("ms_to_smiles", "MassSpecGym", "DiffMS", "top10_accuracy", "0.0425"),
     ],

@@ -6,7 +6,6 @@ The clock runs from the start of the first step to the end of the last.
 
 import multiprocessing
 import resource
-import statistics
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -83,6 +82,7 @@ def trainer(overrides: list[str], grouped: bool) -> float:
             bf16=torch.cuda.is_available(),
             save_strategy="no",
             report_to=[],
+            dataloader_pin_memory=torch.cuda.is_available(),
             disable_tqdm=True,
         )
         fitting = (transformers.Trainer if causal else transformers.Seq2SeqTrainer)(
@@ -97,7 +97,7 @@ def trainer(overrides: list[str], grouped: bool) -> float:
     return len(rows) / (marks[-1] - marks[0])
 
 
-def needed_operations(overrides: list[str]) -> float:
+def operations(overrides: list[str]) -> float:
     """The floating-point operations of an example's matrix products, with no padding."""
     _, job, pairs = prepared(overrides)
     with FlopCounterMode(display=False) as counter:
@@ -106,12 +106,13 @@ def needed_operations(overrides: list[str]) -> float:
     return counter.get_total_flops() / len(pairs)
 
 
-def product_rate() -> float:
-    """Operations a second on one large product, in the precision that training uses."""
+def product_limit(operations_each: float) -> float:
+    """Examples a second, were there only products, each as quick as a large one at its best."""
     dtype = torch.bfloat16 if torch.cuda.is_available() else torch.float32
     side = 8192 if torch.cuda.is_available() else 2048
     matrix = torch.randn(side, side, dtype=dtype, device=best_device())
-    return 2 * side**3 / min(timed(lambda: (matrix @ matrix, now())) for _ in range(8))
+    seconds = min(timed(lambda: (matrix @ matrix, now())) for _ in range(8))
+    return 2 * side**3 / seconds / operations_each
 
 
 def now() -> float:
@@ -176,15 +177,15 @@ def main() -> None:
             alike = model + one_epoch_of(grouped_sample(options.examples), Path(folder, "b"))
             works["molglot_on_grouped_rows"] = partial(molglot, alike)
             works["trainer_grouped"] = partial(trainer, alike, True)
+            works["product_limit"] = partial(product_limit, alone("", partial(operations, drawn)))
         rates = in_turn({n: partial(alone, n, work) for n, work in works.items()}, options.rounds)
         figures = {"speedup": ratio(rates, "molglot", "trainer")}
         if in_full:
-            achieved = statistics.median(rates["molglot"]) * needed_operations(drawn)
             figures["speedup_over_grouped"] = ratio(
                 rates, "molglot_on_grouped_rows", "trainer_grouped"
             )
-            figures["share_of_product_rate"] = round(achieved / product_rate(), 2)
-    conclude(rates, **figures, peak_gib=peaks)
+            figures["share_of_product_rate"] = ratio(rates, "molglot", "product_limit")
+    conclude(rates, **figures, peak_gib={name: peaks[name] for name in ("molglot", "trainer")})
 
 
 if __name__ == "__main__":

@@ -74,6 +74,15 @@ def test_loss_and_gradients_are_a_plain_batchs(
         assert (gradient - wanted).norm() <= 1e-3 * wanted.norm(), key
 
 
+def test_the_quick_operations_are_those_that_training_runs(stock, captions, tmp_path):
+    given = ("data=chebi20", f"data.path={captions}", f"output_dir={tmp_path}")
+    with torch.profiler.profile() as profile:
+        molglot.train(*stock("molt5_like"), *BARE, *given, "trainer.max_steps=1")
+    used = {event.key for event in profile.key_averages()}
+    assert {"aten::gelu", "aten::addmm_", "aten::index_add_"} <= used
+    assert "aten::tanh" not in used
+
+
 def test_micro_batches_hold_each_example_once_within_the_budget():
     lengths = [
         tuple(each)

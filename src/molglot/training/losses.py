@@ -8,6 +8,7 @@ import torch
 from molglot.models.local.batches import padded
 from molglot.models.local.codec import Ids
 from molglot.models.local.embedder import mean_states
+from molglot.training.speedups import CrossEntropy
 from molglot.training.steps import Pair
 
 _IGNORED = -100
@@ -32,12 +33,10 @@ class Passes(torch.nn.Module):
             lambda _, args: args[0][answered][None]
         )
         try:
-            logits = self.network(**inputs, use_cache=False).logits[0]
+            logits = self.network(**inputs, use_cache=False).logits.squeeze(0)
         finally:
             hook.remove()
-        losses = torch.nn.functional.cross_entropy(
-            logits.float(), labels[answered], reduction="none"
-        )
+        losses = CrossEntropy.apply(logits.float(), labels[answered])
         return torch.stack(
             [each.sum() for each in losses.split([len(pair.target) for pair in pairs])]
         )

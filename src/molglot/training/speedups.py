@@ -24,10 +24,28 @@ def flushing_subnormals() -> Iterator[None]:
         torch.set_flush_denormal(False)
 
 
+class CrossEntropy(torch.autograd.Function):
+    """Each row's loss, with one matrix the size of the logits where torch's own makes three."""
+
+    @staticmethod
+    def forward(context: Any, logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        logs = logits.log_softmax(-1)
+        context.save_for_backward(logs, labels)
+        return -logs.gather(-1, labels[:, None]).squeeze(1)
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(context: Any, weights: torch.Tensor) -> tuple[torch.Tensor, None]:
+        logs, labels = context.saved_tensors
+        weights = weights[:, None]
+        return logs.exp_().mul_(weights).scatter_add_(-1, labels[:, None], -weights), None
+
+
 def speed_up(network: Any) -> None:
-    for module in network.modules():
+    for name, module in list(network.named_modules()):
         if isinstance(module, NewGELUActivation):  # Eight operations in Python, for one kernel.
-            module.forward = partial(torch.nn.functional.gelu, approximate="tanh")
+            # Replaced whole: transformers' `train()` resets this module's `forward`.
+            network.set_submodule(name, torch.nn.GELU(approximate="tanh"))
         elif type(module) is lora.Linear and not module.lora_variant:
             module.forward = partial(_lora_linear, module)
         elif isinstance(module, TrainableTokensLayer):
@@ -49,8 +67,9 @@ def _with_new_tokens(layer: Any, inputs: torch.Tensor) -> torch.Tensor:
     indices = torch.tensor(layer.token_indices["default"], device=inputs.device)
     outputs = layer.base_layer(inputs)
     if isinstance(layer.base_layer, torch.nn.Linear):
-        bias = None if layer.base_layer.bias is None else layer.base_layer.bias[indices]
-        return outputs.index_copy_(-1, indices, torch.nn.functional.linear(inputs, rows, bias))
+        # The change is added, since overwriting would copy all the logits' gradient.
+        change = torch.nn.functional.linear(inputs, rows - layer.base_layer.weight[indices])
+        return outputs.index_add_(-1, indices, change)
     matches = inputs[..., None] == indices
     scale = layer._get_embed_scale()
     new = matches.to(rows.dtype) @ rows * (1 if scale is None else scale)

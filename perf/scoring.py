@@ -1,7 +1,7 @@
 """Scoring text-to-molecule answers without FCD: molglot against a plain loop over NLTK and RDKit.
 
-molglot's time is the whole command's, in a new process: imports, reading, intervals, chance
-levels, the results folder and the report. The loop's is that of its point values alone.
+Both sides go from pairs of strings to metrics, and molglot also gives intervals and chance levels.
+The whole command is timed too, with its imports, results folder and report.
 """
 
 import json
@@ -10,7 +10,10 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from nltk.translate.bleu_score import corpus_bleu
 from rapidfuzz.distance import Levenshtein
@@ -19,8 +22,13 @@ from rdkit.Chem import AllChem, MACCSkeys
 from timing import arguments, conclude, in_turn, ratio, reference, timed
 
 from molglot.cache import data_folder
+from molglot.chem.similarity import features
 from molglot.downloads import download
+from molglot.evaluation.scoring import score_examples
+from molglot.records import Completion, Example
 from molglot.sources.chebi20 import URL
+from molglot.tasks.base import Prompting
+from molglot.tasks.text_to_molecule import TextToMolecule
 
 FILE = "molt5-base-caption2smiles.txt"
 FINGERPRINTS = {
@@ -30,8 +38,7 @@ FINGERPRINTS = {
 }
 
 
-def plain_loop(lines: list[str]) -> dict[str, float]:
-    pairs = [[cell.strip() for cell in line.split("\t")[1:]] for line in lines]
+def plain_loop(pairs: list[list[str]]) -> dict[str, float]:
     found = defaultdict(list)
     for reference_text, answer in pairs:
         wanted, given = Chem.MolFromSmiles(reference_text), Chem.MolFromSmiles(answer)
@@ -46,7 +53,16 @@ def plain_loop(lines: list[str]) -> dict[str, float]:
     return {name: statistics.fmean(each) for name, each in found.items()} | {"bleu": bleu}
 
 
-def molglot(lines: list[str]) -> dict[str, float]:
+def molglot(pairs: list[list[str]]) -> dict[str, float]:
+    task = TextToMolecule(Prompting(), fcd=False)
+    examples = [Example(str(n), {}, wanted) for n, (wanted, _) in enumerate(pairs)]
+    answers = {str(n): Completion(str(n), (given,)) for n, (_, given) in enumerate(pairs)}
+    metrics = task.summarize(score_examples(task, examples, answers)).metrics
+    assert all(each.interval for each in metrics.values())
+    return {name: each.value for name, each in metrics.items()}
+
+
+def whole_command(lines: list[str]) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, FILE).write_text("".join(lines), encoding="utf-8")
         script = Path(__file__).parents[1] / "evaluate.py"
@@ -64,15 +80,23 @@ def main() -> None:
     path = reference("molt5-predictions", FILE) or download(url, data_folder() / FILE)
     header, *lines = path.read_text(encoding="utf-8").splitlines(keepends=True)
     lines = lines[: options.examples]
-    ours: dict[str, float] = {}
-    theirs: dict[str, float] = {}
-    contenders = {
-        "molglot": lambda: len(lines) / timed(lambda: ours.update(molglot([header, *lines]))),
-        "loop": lambda: len(lines) / timed(lambda: theirs.update(plain_loop(lines))),
-    }
+    pairs = [[cell.strip() for cell in line.split("\t")[1:]] for line in lines]
+    values: dict[str, dict[str, float]] = {}
+
+    def rate(work: Callable[[Any], dict[str, float]], given: list[Any]) -> float:
+        features.cache_clear()
+        return len(pairs) / timed(lambda: values.update({work.__name__: work(given)}))
+
+    works = {molglot: pairs, plain_loop: pairs, whole_command: [header, *lines]}
+    contenders = {work.__name__: partial(rate, work, given) for work, given in works.items()}
     rates = in_turn(contenders, options.rounds)
-    difference = max(abs(ours[name] - value) for name, value in theirs.items())
-    conclude(rates, speedup=ratio(rates, "molglot", "loop"), largest_difference=difference)
+    plain = values["plain_loop"]
+    conclude(
+        rates,
+        speedup=ratio(rates, "molglot", "plain_loop"),
+        speedup_of_whole_command=ratio(rates, "whole_command", "plain_loop"),
+        largest_difference=max(abs(each[n] - plain[n]) for each in values.values() for n in plain),
+    )
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from rdkit.Chem import rdFingerprintGenerator, rdMolDescriptors
 from molglot.chem.parsing import canonical, inchi, skeleton_key, try_parse
 
 _MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=2048)
+_PATHS = rdFingerprintGenerator.GetRDKitFPGenerator()
 
 
 class Features:
@@ -39,7 +40,8 @@ class Features:
 
     @cached_property
     def rdk(self) -> Any:
-        return Chem.RDKFingerprint(self.molecule)
+        """The same bits as `Chem.RDKFingerprint`, in less time."""
+        return _PATHS.GetFingerprint(self.molecule)
 
     @cached_property
     def morgan_counts(self) -> Any:

@@ -12,8 +12,9 @@ from molglot.models.local.decoder import Decoder
 from molglot.models.protocols import Decoding
 from molglot.records import Request
 
-_ROWS_A_BATCH = 64
-_BATCHES_A_CALL = 4
+#: A batch's prompt tokens, times its beams and the model's width.
+_BATCH_VOLUME = 4096 * 512
+_ROWS_A_WORKER = 256
 _TOKENS_CHECKED = 12
 
 
@@ -81,17 +82,18 @@ class CTranslateDecoder(Decoder):
         )
 
     def _batch_size(self, rows_a_request: int) -> int:
-        return max(1, _ROWS_A_BATCH // rows_a_request) * self._workers * _BATCHES_A_CALL
+        return max(1, _ROWS_A_WORKER // rows_a_request) * self._workers
 
     def _search(self, requests: list[Request], prompts: list[Ids], wanted: int) -> list[list[Ids]]:
         return self._translate(prompts, wanted, self._max_new_tokens)
 
     def _translate(self, prompts: list[Ids], wanted: int, limit: int) -> list[list[Ids]]:
         beams = max(wanted, self._decoding.beams or 1)
-        shared_out = -(-len(prompts) // (2 * self._workers))
+        tokens = _BATCH_VOLUME // (beams * self._network.config.d_model)
         results = self._translator.translate_batch(
             [list(map(str, ids)) for ids in prompts],
-            max_batch_size=max(1, min(_ROWS_A_BATCH // beams, shared_out)),
+            batch_type="tokens",
+            max_batch_size=max(1, min(tokens, sum(map(len, prompts)) // self._workers)),
             beam_size=beams,
             num_hypotheses=wanted,
             max_input_length=0,

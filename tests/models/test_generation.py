@@ -37,6 +37,16 @@ def test_the_fast_engine_is_automatic_only_where_it_is_identical():
     assert len({each.text for each in fast.values()}) > 10
 
 
+def test_the_fast_engine_leaves_torch_its_threads(stock):
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        answers(local(stock, "molt5_like"), REQUESTS[:2], engine="ctranslate2")
+        assert torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(before)
+
+
 def test_beams_use_the_fast_engine_only_on_request(stock):
     model = local(stock, "molt5_like")
     assert answers(model, beams=2)[1] == "transformers"

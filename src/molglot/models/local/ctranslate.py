@@ -52,7 +52,8 @@ class CTranslateDecoder(Decoder):
         spec.validate()
         spec.optimize()
         # One batch a core is quicker than all cores on one batch.
-        self._workers = torch.get_num_threads() if device.type == "cpu" else 1
+        threads = torch.get_num_threads()
+        self._workers = threads if device.type == "cpu" else 1
         with tempfile.TemporaryDirectory(prefix="molglot-") as folder:
             spec.save(folder)
             self._translator = ctranslate2.Translator(
@@ -63,6 +64,7 @@ class CTranslateDecoder(Decoder):
                 inter_threads=self._workers,
                 intra_threads=1,
             )
+        torch.set_num_threads(threads)  # The libraries share OpenMP, which was just set to one.
         network.to(device)
 
     def agrees_with_transformers(self, requests: list[Request]) -> bool:

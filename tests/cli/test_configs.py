@@ -9,6 +9,7 @@ from toys import CAPTIONS, SMALL, run_command, write_lines
 import molglot
 from molglot.cli.building import build, build_benchmarks
 from molglot.cli.configs import CONF, compose
+from molglot.cli.main import main
 
 PRESETS = sorted(
     f"{path.parent.name}={path.stem}"
@@ -78,6 +79,13 @@ def test_scoring_leaves_torch_unimported(captions, tmp_path):
 )
 def test_help_loads_no_heavy_library(command):
     assert not {"torch", "rdkit", "numpy", "wandb"} & imported_by(command, "--help")
+
+
+def test_help_lists_the_presets_that_a_command_takes(capsys):
+    main(["evaluate", "--help"])
+    said = capsys.readouterr().out
+    assert "benchmark: amore, bace," in said
+    assert "adapter:" not in said
 
 
 def test_text_from_data_is_never_interpolated(tmp_path, monkeypatch):

@@ -48,6 +48,9 @@ class Invocation:
 
 def run_command(name: str, arguments: Sequence[str], job: Callable[[Invocation], Any]) -> None:
     """Run one job, or with -m a sweep of them."""
+    if list(arguments) in (["--help"], ["-h"]):
+        print(_help(name), end="")
+        return
 
     @hydra.main(str(CONF), name, version_base="1.3")
     def task(config: DictConfig) -> None:
@@ -82,6 +85,18 @@ def flatten(node: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         else:
             flat[f"{prefix}{key}"] = value
     return flat
+
+
+def _help(name: str) -> str:
+    """Hydra takes most of a second to list the presets, and lists their private parts too."""
+    groups = sorted(each for each in CONF.iterdir() if each.is_dir() and each.name != "hydra")
+    presets = "".join(
+        f"{group.name}: {', '.join(sorted(each.stem for each in group.glob('[!_]*.yaml')))}\n"
+        for group in groups
+        if name == "train" or group.name in ("benchmark", "logger", "model")
+    )
+    template: str = OmegaConf.load(CONF / f"{name}.yaml").hydra.help.template
+    return template.replace("$APP_CONFIG_GROUPS", presets)
 
 
 def _invocation(config: DictConfig, runtime: Any) -> Invocation:

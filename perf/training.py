@@ -65,6 +65,7 @@ def trainer(overrides: list[str], grouped: bool) -> float:
     ]
     if grouped:
         rows.sort(key=lambda row: -len(row["input_ids"]))
+    pieces = 4 if causal else 1  # The decoder's whole batch does not fit in 23 GiB.
     marks: list[float] = []
 
     class Clock(transformers.TrainerCallback):
@@ -76,7 +77,8 @@ def trainer(overrides: list[str], grouped: bool) -> float:
     with tempfile.TemporaryDirectory() as folder:
         settings = transformers.Seq2SeqTrainingArguments(
             folder,
-            per_device_train_batch_size=BATCH,
+            per_device_train_batch_size=BATCH // pieces,
+            gradient_accumulation_steps=pieces,
             num_train_epochs=1,
             train_sampling_strategy="sequential" if grouped else "random",
             bf16=torch.cuda.is_available(),

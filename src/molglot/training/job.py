@@ -30,7 +30,7 @@ from molglot.training.lightning import make_trainer
 from molglot.training.losses import Passes
 from molglot.training.module import FineTuning
 from molglot.training.schedule import Optimization, Schedule
-from molglot.training.speedups import flushing_subnormals, speed_up
+from molglot.training.speedups import collecting_rarely, flushing_subnormals, speed_up
 from molglot.training.steps import Steps, vocabulary_texts
 from molglot.training.validation import Validation
 
@@ -80,6 +80,7 @@ class Recipe:
 class Job:
     """Making one reads the data and loads the model, so mistakes show before any writing."""
 
+    @collecting_rarely()
     @flushing_subnormals()
     def __init__(self, recipe: Recipe, closing: Sequence[Benchmark] = ()) -> None:
         self._recipe = recipe

@@ -1,5 +1,6 @@
-"""Quicker ways to the same numbers, set on a model's instances. No model class is forked."""
+"""Quicker ways to the same numbers. No model class is forked."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -22,6 +23,17 @@ def flushing_subnormals() -> Iterator[None]:
         yield
     finally:
         torch.set_flush_denormal(False)
+
+
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """Reading a large data set makes millions of objects, which Python would scan many times."""
+    before = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 class CrossEntropy(torch.autograd.Function):

@@ -65,7 +65,7 @@ def main() -> None:
     def molglot(name: str, asked: list[Request], **settings: Any) -> float:
         generator = LocalGenerator(model, Decoding(max_new_tokens=options.tokens, **settings))
         generator._loaded  # noqa: B018
-        answers = (each for each in generate_distinct(generator.generate, asked))
+        answers = generate_distinct(generator.generate, asked)
         outputs[name] = {}
         return len(asked) / timed(lambda: outputs[name].update((a.id, a.text) for a in answers))
 

@@ -1,6 +1,3 @@
-defaults: [molt5, _self_]
+defaults: [_molt5_smiles2caption, _self_]
 
 name_or_path: laituan245/molt5-base-smiles2caption
-beams: 5
-templates:
-  captioning: "{molecule}"
